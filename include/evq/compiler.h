@@ -1,0 +1,87 @@
+/* Every compiler extension that evq uses, each with a portable fallback. Not for engine code. */
+#ifndef EVQ_COMPILER_H
+#define EVQ_COMPILER_H
+
+#include <stdint.h>
+
+/* EVQ_SHARED is defined for the shared library and its users, EVQ_BUILDING for the library alone. */
+#if defined(EVQ_SHARED) && defined(_WIN32) && defined(EVQ_BUILDING)
+#define EVQ_API __declspec(dllexport)
+#elif defined(EVQ_SHARED) && defined(_WIN32)
+#define EVQ_API __declspec(dllimport)
+#elif defined(EVQ_SHARED) && defined(__GNUC__)
+#define EVQ_API __attribute__((visibility("default")))
+#else
+#define EVQ_API
+#endif
+
+#if defined(__GNUC__)
+#define EVQ_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define EVQ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define EVQ_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define EVQ_NOINLINE __attribute__((noinline))
+#define EVQ_PREFETCH(address) __builtin_prefetch(address)
+#elif defined(_MSC_VER)
+#define EVQ_LIKELY(condition) (condition)
+#define EVQ_UNLIKELY(condition) (condition)
+#define EVQ_ALWAYS_INLINE static __forceinline
+#define EVQ_NOINLINE __declspec(noinline)
+#define EVQ_PREFETCH(address) ((void)(address))
+#else
+#define EVQ_LIKELY(condition) (condition)
+#define EVQ_UNLIKELY(condition) (condition)
+#define EVQ_ALWAYS_INLINE static inline
+#define EVQ_NOINLINE
+#define EVQ_PREFETCH(address) ((void)(address))
+#endif
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define EVQ_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))
+#elif defined(__GNUC__)
+#define EVQ_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+#else
+#define EVQ_PRINTF(format_at, values_at)
+#endif
+
+#ifdef __cplusplus
+#define EVQ_STATIC_ASSERT(condition, message) static_assert(condition, message)
+#define EVQ_ALIGNOF(type) alignof(type)
+#define EVQ_EXACTLY(type, value) (value)
+#else
+#define EVQ_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
+#define EVQ_ALIGNOF(type) _Alignof(type)
+/* C only warns about a pointer of the wrong type. This makes it an error. */
+#define EVQ_EXACTLY(type, value) _Generic((value), type : (value)) /* NOLINT(bugprone-macro-parentheses) */
+#endif
+
+#ifdef EVQ_BUILDING
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
+/* The position of the highest set bit. `bits` must not be 0. */
+static inline unsigned evqi_highest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return 63U ^ (unsigned)__builtin_clzll(bits);
+#elif defined(_MSC_VER) && defined(_WIN64)
+    unsigned long position;
+    _BitScanReverse64(&position, bits);
+    return position;
+#else
+    unsigned position = 0;
+    while (bits >>= 1) position++;
+    return position;
+#endif
+}
+
+/* The position of the lowest set bit. `bits` must not be 0. */
+static inline unsigned evqi_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return (unsigned)__builtin_ctzll(bits);
+#else
+    return evqi_highest_bit(bits & (0 - bits));
+#endif
+}
+#endif
+
+#endif

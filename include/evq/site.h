@@ -1,0 +1,46 @@
+/* Macros that wrap the functions of the same name, to pass on the caller's file and line for tracing and to
+ * check handlers' types. The functions are still there for taking their address. Included by evq.h. */
+#ifndef EVQ_SITE_H
+#define EVQ_SITE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The first member of every bus. Private. */
+typedef struct evq_site {
+    const char *file;
+    int line;
+} evq_site;
+
+/* Attributes the next post, send or forward on `bus` to a place in the source, and returns `bus`. Wrappers
+ * and script bindings can use it to name their own caller. `file` must stay valid while tracing uses it. */
+static inline evq_bus *evq_called_from(evq_bus *bus, const char *file, int line) {
+    if (bus) {
+        evq_site *site = (evq_site *)(void *)bus;
+        site->file = file;
+        site->line = line;
+    }
+    return bus;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#define EVQ_HERE(bus) evq_called_from(bus, __FILE__, __LINE__)
+
+#ifndef EVQ_BUILDING
+#define evq_post(bus, ...) evq_post(EVQ_HERE(bus), __VA_ARGS__)
+#define evq_send(bus, ...) evq_send(EVQ_HERE(bus), __VA_ARGS__)
+#define evq_forward(bus, ...) evq_forward(EVQ_HERE(bus), __VA_ARGS__)
+#define evq_repost(bus, ...) evq_repost(EVQ_HERE(bus), __VA_ARGS__)
+#ifndef __cplusplus
+#define evq_on(bus, type, target, handler, ...)                                                              \
+    evq_on(bus, type, target, EVQ_EXACTLY(evq_handler, handler), __VA_ARGS__)
+#define evq_on_any(bus, target, handler, ...)                                                                \
+    evq_on_any(bus, target, EVQ_EXACTLY(evq_handler, handler), __VA_ARGS__)
+#endif
+#endif
+
+#endif

@@ -1,0 +1,112 @@
+/* Times, targets, and evq_when: the part of a post that says when and how an event is delivered. */
+#ifndef EVQ_WHEN_H
+#define EVQ_WHEN_H
+
+#include "schema.h"
+
+/* Ticks of the caller's clock. Any unit works; evq_ms and evq_seconds assume microseconds. */
+typedef int64_t evq_time;
+
+/* Whom an event is for: an entity id, a pointer, anything. 0 is an ordinary target. */
+typedef uint64_t evq_target;
+#define EVQ_ALL UINT64_MAX
+#define EVQ_NO_SENDER UINT64_MAX
+
+/* Make one with evq_asap, evq_next_frame, evq_after, evq_at or evq_every, and adjust it with evq_with_*.
+ * All zero is evq_asap(). The fields and the flags are private. */
+typedef struct evq_when {
+    evq_time time;
+    evq_time period;
+    evq_target sender;
+    int32_t priority;
+    uint16_t phase;
+    uint16_t flags;
+} evq_when;
+
+enum {
+    EVQ_WHEN_AT = 1,
+    EVQ_WHEN_NEXT_FRAME = 2,
+    EVQ_WHEN_PERIOD = 4,
+    EVQ_WHEN_SKIPPING = 8,
+    EVQ_WHEN_PRIORITY = 16,
+    EVQ_WHEN_PHASE = 32,
+    EVQ_WHEN_SENDER = 64
+};
+
+/* Milliseconds as the nearest whole microsecond. Too large a value saturates, and NaN gives 0. */
+static inline evq_time evq_ms(double milliseconds) {
+    const double ticks = milliseconds * 1000;
+    if (ticks >= (double)INT64_MAX) return INT64_MAX;
+    if (ticks <= (double)INT64_MIN) return INT64_MIN;
+    if (ticks > 0) return (evq_time)(ticks + 0.5);
+    return ticks < 0 ? (evq_time)(ticks - 0.5) : 0;
+}
+
+/* Seconds, likewise. */
+static inline evq_time evq_seconds(double seconds) {
+    return evq_ms(seconds * 1000);
+}
+
+/* `delay` ticks after the clock of the event's phase. A delay below 0 counts as 0. */
+static inline evq_when evq_after(evq_time delay) {
+    evq_when when = {delay, 0, 0, 0, 0, 0};
+    return when;
+}
+
+/* For the present: in the dispatch under way, or else the next. */
+static inline evq_when evq_asap(void) {
+    return evq_after(0);
+}
+
+/* At `time`. A time in the past means the present. */
+static inline evq_when evq_at(evq_time time) {
+    evq_when when = {time, 0, 0, 0, 0, EVQ_WHEN_AT};
+    return when;
+}
+
+/* Held until its phase's next dispatch begins, and then due at that phase's clock. */
+static inline evq_when evq_next_frame(void) {
+    evq_when when = {0, 0, 0, 0, 0, EVQ_WHEN_NEXT_FRAME};
+    return when;
+}
+
+/* First as `when` says, then every `period` ticks until it is cancelled. The period must be above 0. */
+static inline evq_when evq_with_period(evq_when when, evq_time period) {
+    when.period = period;
+    when.flags |= EVQ_WHEN_PERIOD;
+    return when;
+}
+
+/* Every `period` ticks, starting one period on. */
+static inline evq_when evq_every(evq_time period) {
+    return evq_with_period(evq_after(period), period);
+}
+
+/* A repeat that falls behind fires once, with `missed` set, instead of catching up. */
+static inline evq_when evq_with_skipping(evq_when when) {
+    when.flags |= EVQ_WHEN_SKIPPING;
+    return when;
+}
+
+/* Overrides the type's @priority. Of two events due together, the higher goes first. */
+static inline evq_when evq_with_priority(evq_when when, int32_t priority) {
+    when.priority = priority;
+    when.flags |= EVQ_WHEN_PRIORITY;
+    return when;
+}
+
+/* Overrides the type's @phase. */
+static inline evq_when evq_with_phase(evq_when when, evq_phase phase) {
+    when.phase = (uint16_t)(phase < EVQ_MAX_PHASES ? phase : EVQ_MAX_PHASES); /* invalid stays invalid */
+    when.flags |= EVQ_WHEN_PHASE;
+    return when;
+}
+
+/* Says who the event is from, for handlers and for evq_cancel_sender. */
+static inline evq_when evq_with_sender(evq_when when, evq_target sender) {
+    when.sender = sender;
+    when.flags |= EVQ_WHEN_SENDER;
+    return when;
+}
+
+#endif

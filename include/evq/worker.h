@@ -1,0 +1,34 @@
+/* Posting from other threads.
+ *
+ * A worker stands in for a bus on one other thread: give it to the generated post functions, evq_post or
+ * evq_repost. Its events wait in a lock-free ring and enter the bus when a dispatch begins, worker by worker
+ * in order of creation, each in the order it posted. Delays count from the clock at that moment.
+ *
+ * Posting to a worker returns a receipt, a handle that is not null but is never pending. It fails if the
+ * ring is full, and the error hook then runs on the worker's thread. evq_get_schema and evq_last_error
+ * accept a worker too; every other call refuses it.
+ *
+ * These functions are absent where the compiler has no C11 atomics. */
+#ifndef EVQ_WORKER_H
+#define EVQ_WORKER_H
+
+#include "evq.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Makes a worker with a ring of `ring_size` bytes (0 means 1 MiB) from the bus's memory, or returns NULL.
+ * An event takes 56 bytes and its arguments, and may fill half the ring at most. Call it on the bus's
+ * thread. */
+EVQ_API evq_bus *evq_worker_create(evq_bus *bus, size_t ring_size);
+
+/* Ends a worker, on the bus's thread, once its own thread has finished with it. What it posted still enters
+ * at the next dispatch. */
+EVQ_API void evq_worker_destroy(evq_bus *worker);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
