@@ -1,0 +1,67 @@
+# Sourced by the scripts: installs what they need and this machine lacks.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+JOBS=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+
+# install_packages PACKAGE...: with apt, after saying so. Elsewhere it names them and stops.
+install_packages() {
+    [ $# -gt 0 ] || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "Please install these (the names are Debian's), then run this again: $*" >&2
+        exit 1
+    fi
+    local as_root=()
+    if [ "$(id -u)" != 0 ]; then
+        if ! command -v sudo >/dev/null; then
+            echo "Please run this as root, then try again: apt-get install $*" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing with apt-get: $*" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
+        install -y -qq --no-install-recommends "$@" >&2
+}
+
+# need PACKAGE=CHECK...: installs each package whose check, a shell command, fails.
+# A bare PACKAGE is checked with dpkg.
+need() {
+    local missing=() wanted
+    for wanted in "$@"; do
+        case $wanted in
+        *=*) eval "${wanted#*=}" >/dev/null 2>&1 ;;
+        *) dpkg-query -W -f='${Status}' "$wanted" 2>/dev/null | grep -q 'ok installed' ;;
+        esac || missing+=("${wanted%%=*}")
+    done
+    install_packages ${missing[@]+"${missing[@]}"}
+}
+
+has_header() {
+    echo "#include <$1>" | "${CC:-cc}" -E -x c -
+}
+
+# has_modules MODULE,...: whether one Python has them all.
+has_modules() {
+    python3 -c "import $1" || /usr/bin/python3 -c "import $1"
+}
+
+need_build_tools() {
+    need 'gcc=command -v "${CC:-cc}"' 'libc6-dev=has_header stdio.h' 'make=command -v make' \
+        'cmake=command -v cmake' 'python3-jinja2=has_modules jinja2'
+}
+
+# need_conda NAME PACKAGE...: makes .tools/NAME from conda-forge, for what Debian does not package.
+need_conda() {
+    local prefix=$ROOT/.tools/$1
+    shift
+    [ ! -e "$prefix/.complete" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Please install micromamba, which fetches these from conda-forge: $*" >&2
+        exit 1
+    fi
+    echo "Installing from conda-forge into $prefix: $*" >&2
+    rm -rf "$prefix"
+    micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2
+    touch "$prefix/.complete"
+}

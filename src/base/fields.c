@@ -1,0 +1,146 @@
+#include "base/fields.h"
+
+#include <string.h>
+
+#include <evq/variant.h>
+
+#define KIND(name, type)                                                                                     \
+    { name, sizeof(type), _Alignof(type) }
+
+static const struct {
+    const char *name;
+    uint8_t size, alignment;
+} kinds[] = {
+    [EVQ_KIND_BOOL] = KIND("bool", bool),
+    [EVQ_KIND_I8] = KIND("i8", int8_t),
+    [EVQ_KIND_I16] = KIND("i16", int16_t),
+    [EVQ_KIND_I32] = KIND("i32", int32_t),
+    [EVQ_KIND_I64] = KIND("i64", int64_t),
+    [EVQ_KIND_U8] = KIND("u8", uint8_t),
+    [EVQ_KIND_U16] = KIND("u16", uint16_t),
+    [EVQ_KIND_U32] = KIND("u32", uint32_t),
+    [EVQ_KIND_U64] = KIND("u64", uint64_t),
+    [EVQ_KIND_F32] = KIND("f32", float),
+    [EVQ_KIND_F64] = KIND("f64", double),
+    [EVQ_KIND_STRING] = KIND("string", const char *),
+    [EVQ_KIND_VARIANT] = KIND("variant", evq_variant),
+    [EVQ_KIND_PTR] = KIND("ptr", void *),
+    [EVQ_KIND_ENUM] = {"enum", 0, 0},
+    [EVQ_KIND_STRUCT] = {"struct", 0, 0},
+};
+
+const char *evqi_kind_name(evq_kind kind) {
+    return kinds[kind].name;
+}
+
+size_t evqi_kind_size(evq_kind kind) {
+    return kinds[kind].size;
+}
+
+static unsigned stored_kind(const evq_field *field) {
+    return field->kind == EVQ_KIND_ENUM ? field->enum_info->kind : field->kind;
+}
+
+size_t evqi_item_size(const evq_field *field) {
+    return field->kind == EVQ_KIND_STRUCT ? field->struct_info->size : kinds[stored_kind(field)].size;
+}
+
+size_t evqi_item_alignment(const evq_field *field) {
+    if (field->kind == EVQ_KIND_STRUCT) return field->struct_info->alignment;
+    return kinds[stored_kind(field)].alignment;
+}
+
+static size_t items_in_place(const evq_field *field) {
+    return field->shape == EVQ_SHAPE_FIXED_ARRAY ? field->length : 1;
+}
+
+size_t evqi_field_size(const evq_field *field) {
+    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY) return sizeof(evq_array);
+    return evqi_item_size(field) * items_in_place(field);
+}
+
+evq_array evqi_field_items(const evq_field *field, const void *parent) {
+    const char *place = (const char *)parent + field->offset;
+    evq_array array = {place, items_in_place(field)};
+    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY) memcpy(&array, place, sizeof array);
+    return array;
+}
+
+uint64_t evqi_load_integer(evq_kind kind, const void *place) {
+    switch (kind) {
+    case EVQ_KIND_I8: return (uint64_t)(*(const int8_t *)place);
+    case EVQ_KIND_I16: return (uint64_t)(*(const int16_t *)place);
+    case EVQ_KIND_I32: return (uint64_t)(*(const int32_t *)place);
+    case EVQ_KIND_U8: return *(const uint8_t *)place;
+    case EVQ_KIND_U16: return *(const uint16_t *)place;
+    case EVQ_KIND_U32: return *(const uint32_t *)place;
+    default: return *(const uint64_t *)place;
+    }
+}
+
+void evqi_store_integer(evq_kind kind, void *place, uint64_t bits) {
+    switch (kinds[kind].size) {
+    case 1: *(uint8_t *)place = (uint8_t)bits; break;
+    case 2: *(uint16_t *)place = (uint16_t)bits; break;
+    case 4: *(uint32_t *)place = (uint32_t)bits; break;
+    default: *(uint64_t *)place = bits; break;
+    }
+}
+
+bool evqi_was_named(const char *const *former_names, const char *name) {
+    for (; former_names && *former_names; former_names++) {
+        if (strcmp(*former_names, name) == 0) return true;
+    }
+    return false;
+}
+
+const evq_field *evqi_find_field(const evq_struct_info *info, const char *name) {
+    const evq_field *renamed = NULL;
+    for (uint32_t i = 0; i < info->field_count; i++) {
+        if (strcmp(info->fields[i].name, name) == 0) return &info->fields[i];
+        if (evqi_was_named(info->fields[i].former_names, name)) renamed = &info->fields[i];
+    }
+    return renamed;
+}
+
+const evq_enum_member *evqi_find_member(const evq_enum_info *info, const char *name) {
+    const evq_enum_member *renamed = NULL;
+    for (uint32_t i = 0; i < info->member_count; i++) {
+        if (strcmp(info->members[i].name, name) == 0) return &info->members[i];
+        if (evqi_was_named(info->members[i].former_names, name)) renamed = &info->members[i];
+    }
+    return renamed;
+}
+
+const evq_enum_member *evqi_member_with_value(const evq_enum_info *info, uint64_t value) {
+    for (uint32_t i = 0; i < info->member_count; i++) {
+        if (info->members[i].value == value) return &info->members[i];
+    }
+    return NULL;
+}
+
+void evqi_init_item(const evq_field *field, void *place) {
+    if (field->kind == EVQ_KIND_STRUCT) {
+        evqi_init_struct(field->struct_info, place);
+    } else if (field->kind == EVQ_KIND_STRING) {
+        *(const char **)place = "";
+    } else if (field->kind == EVQ_KIND_ENUM && !evqi_member_with_value(field->enum_info, 0)) {
+        evqi_store_integer((evq_kind)field->enum_info->kind, place, field->enum_info->members[0].value);
+    } else {
+        memset(place, 0, evqi_item_size(field));
+    }
+}
+
+void evqi_init_struct(const evq_struct_info *info, void *place) {
+    memset(place, 0, info->size);
+    for (uint32_t i = 0; i < info->field_count; i++) {
+        const evq_field *field = &info->fields[i];
+        char *items = (char *)place + field->offset;
+        if (field->default_value) {
+            memcpy(items, field->default_value, evqi_field_size(field));
+        } else if (field->shape != EVQ_SHAPE_VARIABLE_ARRAY) {
+            const size_t size = evqi_item_size(field);
+            for (size_t j = 0; j < items_in_place(field); j++) evqi_init_item(field, items + j * size);
+        }
+    }
+}
