@@ -1,0 +1,221 @@
+/* Decoding arguments from the reflection tables. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "object/path.h"
+#include "packet/items.h"
+#include "packet/values.h"
+
+/* Every function here takes NULL for the place of its result, and then only checks. That is also how it goes
+ * on when the scratch runs out, so that bad input is reported as such whatever the size of the scratch. */
+typedef struct input {
+    evq_reader reader;
+    uint64_t scratch_needed;
+    bool is_out_of_scratch;
+    evq_status status;
+    evq_error *error;
+} input;
+
+static size_t bytes_left(const input *in) {
+    return in->reader.size - in->reader.position;
+}
+
+/* Starts the message, for a fault in the last `taken` bytes or after them. The caller adds the cause. */
+static evq_error *refuse(input *in, evq_status status, const evqi_path *path, size_t taken) {
+    in->status = evqi_error_set(in->error, status, "cannot decode ");
+    evqi_error_append_path(in->error, path);
+    evqi_error_append(in->error, " at byte %zu", in->reader.position - taken);
+    return in->error;
+}
+
+static bool get_numbers(input *in, void *numbers, size_t size, size_t count, const evqi_path *path) {
+    if (size * count > bytes_left(in)) {
+        evqi_error_append(refuse(in, EVQ_ERROR_TRUNCATED, path, 0),
+                          ": the input ends after %zu of its %zu bytes", bytes_left(in), size * count);
+        return false;
+    }
+    if (numbers) evq_wire_copy_numbers(numbers, in->reader.data + in->reader.position, size, count);
+    in->reader.position += size * count;
+    return true;
+}
+
+static bool get_byte(input *in, uint8_t *byte, uint8_t most, const char *what, const evqi_path *path) {
+    if (!get_numbers(in, byte, 1, 1, path)) return false;
+    if (*byte <= most) return true;
+    evqi_error_append(refuse(in, EVQ_ERROR_MALFORMED, path, 1), ": %u is not %s", *byte, what);
+    return false;
+}
+
+static bool get_bool(input *in, bool *value, const evqi_path *path) {
+    uint8_t byte = 0;
+    if (!get_byte(in, &byte, 1, "a bool", path)) return false;
+    if (value) *value = byte;
+    return true;
+}
+
+static bool get_string(input *in, const char **string, const evqi_path *path) {
+    const char *start = bytes_left(in) ? (const char *)in->reader.data + in->reader.position : NULL;
+    const char *end = start ? memchr(start, 0, bytes_left(in)) : NULL;
+    if (!end) {
+        evqi_error_append(refuse(in, EVQ_ERROR_TRUNCATED, path, 0),
+                          ": the input ends before the string does");
+        return false;
+    }
+    if (string) *string = start;
+    in->reader.position += (size_t)(end - start) + 1;
+    return true;
+}
+
+static bool get_variant(input *in, evq_variant *place, const evqi_path *path) {
+    evq_variant unused;
+    evq_variant *variant = place ? place : &unused;
+    uint8_t kind = 0;
+    if (!get_byte(in, &kind, EVQ_VARIANT_STRING, "a kind of variant", path)) return false;
+    *variant = (evq_variant){.kind = kind};
+    switch (kind) {
+    case EVQ_VARIANT_NOTHING: return true;
+    case EVQ_VARIANT_BOOL: return get_bool(in, &variant->as.boolean, path);
+    case EVQ_VARIANT_STRING: return get_string(in, &variant->as.string, path);
+    default: return get_numbers(in, &variant->as, sizeof(int64_t), 1, path);
+    }
+}
+
+static bool get_enum(input *in, const evq_enum_info *info, void *place, const evqi_path *path) {
+    uint64_t unused = 0;
+    if (!place) place = &unused;
+    const size_t size = evqi_kind_size((evq_kind)info->kind);
+    if (!get_numbers(in, place, size, 1, path)) return false;
+    const uint64_t value = evqi_load_integer((evq_kind)info->kind, place);
+    if (evqi_enum_has(info, value)) return true;
+    evqi_error_append_stranger(refuse(in, EVQ_ERROR_MALFORMED, path, size), info, value);
+    return false;
+}
+
+static bool get_fields(input *in, const evq_struct_info *info, char *place, const evqi_path *parent);
+
+static bool get_item(input *in, const evq_field *field, void *place, const evqi_path *path) {
+    uint8_t zero = 0;
+    switch (field->kind) {
+    case EVQ_KIND_BOOL: return get_bool(in, place, path);
+    case EVQ_KIND_STRING: return get_string(in, place, path);
+    case EVQ_KIND_VARIANT: return get_variant(in, place, path);
+    case EVQ_KIND_ENUM: return get_enum(in, field->enum_info, place, path);
+    case EVQ_KIND_STRUCT:
+        if (field->struct_info->field_count) return get_fields(in, field->struct_info, place, path);
+        if (place) evqi_init_item(field, place);
+        return get_byte(in, &zero, 0, "an empty struct", path);
+    default:
+        evqi_error_append(refuse(in, EVQ_ERROR_MALFORMED, path, 0), ": a ptr is never serialized");
+        return false;
+    }
+}
+
+/* The fewest bytes that one of a field's values takes on the wire, which is at least 1. */
+static uint64_t least_item_size(const evq_field *field) {
+    if (field->kind == EVQ_KIND_ENUM || evqi_kind_is_number((evq_kind)field->kind))
+        return evqi_item_size(field);
+    if (field->kind != EVQ_KIND_STRUCT || !field->struct_info->field_count) return 1;
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < field->struct_info->field_count; i++) {
+        const evq_field *member = &field->struct_info->fields[i];
+        if (member->shape == EVQ_SHAPE_VARIABLE_ARRAY) {
+            size += EVQI_COUNT_SIZE;
+        } else {
+            size += least_item_size(member) * (member->shape == EVQ_SHAPE_FIXED_ARRAY ? member->length : 1);
+        }
+    }
+    return size;
+}
+
+static bool check_count(input *in, const evq_field *field, uint32_t count, const evqi_path *path) {
+    if (count > EVQ_MAX_ARRAY_SIZE / evqi_item_size(field)) {
+        evqi_error_append(refuse(in, EVQ_ERROR_MALFORMED, path, EVQI_COUNT_SIZE),
+                          ": a count of %" PRIu32 " is past the limit of %u MiB", count,
+                          (unsigned)(EVQ_MAX_ARRAY_SIZE >> 20));
+        return false;
+    }
+    if (count * least_item_size(field) <= bytes_left(in)) return true;
+    evqi_error_append(refuse(in, EVQ_ERROR_TRUNCATED, path, EVQI_COUNT_SIZE),
+                      ": a count of %" PRIu32 " is too many for the %zu bytes left", count, bytes_left(in));
+    return false;
+}
+
+/* Reads the count of a `[]` field and finds room for its items. */
+static bool get_array(input *in, const evq_field *field, char *place, evq_array *array,
+                      const evqi_path *path) {
+    uint32_t count = 0;
+    if (!get_numbers(in, &count, EVQI_COUNT_SIZE, 1, path)) return false;
+    *array = (evq_array){NULL, count};
+    if (count) {
+        if (!check_count(in, field, count, path)) return false;
+        const size_t size = count * evqi_item_size(field);
+        const size_t alignment = evqi_item_alignment(field);
+        in->scratch_needed += size + alignment - 1;
+        if (place) array->items = evqi_scratch_take(&in->reader, size, alignment);
+        if (!array->items) in->is_out_of_scratch = true;
+    }
+    if (place) memcpy(place, array, sizeof *array);
+    return true;
+}
+
+static bool get_field(input *in, const evq_field *field, char *place, const evqi_path *parent) {
+    evqi_path path = {parent, field->name, EVQI_NO_INDEX};
+    evq_array array = {place, field->shape == EVQ_SHAPE_FIXED_ARRAY ? field->length : 1};
+    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY && !get_array(in, field, place, &array, &path)) return false;
+    char *items = (char *)array.items;
+    const size_t size = evqi_item_size(field);
+    if (evqi_kind_is_number((evq_kind)field->kind)) return get_numbers(in, items, size, array.count, &path);
+    for (size_t i = 0; i < array.count; i++) {
+        if (field->shape != EVQ_SHAPE_SINGLE) path.index = i;
+        if (!get_item(in, field, items ? items + i * size : NULL, &path)) return false;
+    }
+    return true;
+}
+
+static bool get_fields(input *in, const evq_struct_info *info, char *place, const evqi_path *parent) {
+    for (uint32_t i = 0; i < info->field_count; i++) {
+        const evq_field *field = &info->fields[i];
+        if (!get_field(in, field, place ? place + field->offset : NULL, parent)) return false;
+    }
+    return true;
+}
+
+static bool get_args(input *in, const evq_type_info *type, void *args) {
+    const evqi_path root = {NULL, type->name, EVQI_NO_INDEX};
+    return get_fields(in, &type->args, args, &root);
+}
+
+evq_status evqi_values_skip(evq_reader *reader, const evq_type_info *type, size_t *scratch_size,
+                            evq_error *error) {
+    input in = {.reader = *reader, .error = error};
+    if (!get_args(&in, type, NULL)) return in.status;
+    *scratch_size = in.scratch_needed < SIZE_MAX ? (size_t)in.scratch_needed : SIZE_MAX;
+    reader->position = in.reader.position;
+    return EVQ_OK;
+}
+
+evq_status evqi_values_read(evq_reader *reader, const evq_type_info *type, void *args, evq_error *error) {
+    input in = {.reader = *reader, .error = error};
+    if (!get_args(&in, type, args)) return in.status;
+    if (in.is_out_of_scratch) return evqi_scratch_refuse(reader, type, in.scratch_needed, error);
+    *reader = in.reader;
+    return EVQ_OK;
+}
+
+void *evqi_scratch_take(evq_reader *reader, size_t size, size_t alignment) {
+    if (!reader->scratch || reader->scratch_used > reader->scratch_size) return NULL;
+    const size_t left = reader->scratch_size - reader->scratch_used;
+    uint8_t *next = reader->scratch + reader->scratch_used;
+    const size_t padding = (0 - (uintptr_t)next) & (alignment - 1);
+    if (padding > left || size > left - padding) return NULL;
+    reader->scratch_used += padding + size;
+    return next + padding;
+}
+
+evq_status evqi_scratch_refuse(const evq_reader *reader, const evq_type_info *type, uint64_t needed,
+                               evq_error *error) {
+    return evqi_error_set(error, EVQ_ERROR_SPACE,
+                          "`%s` needs up to %" PRIu64
+                          " bytes of scratch, and the reader has used %zu of its %zu",
+                          type->name, needed, reader->scratch_used, reader->scratch_size);
+}
