@@ -17,6 +17,19 @@ void evqi_error_append_path(evq_error *error, const evqi_path *path) {
     evqi_error_append(error, "`");
 }
 
+evq_status evqi_error_at_path(evq_error *error, evq_status status, const evqi_path *path, const char *format,
+                              ...) {
+    evq_error rest;
+    va_list values;
+    va_start(values, format);
+    evqi_error_set_list(&rest, status, format, values);
+    va_end(values);
+    evqi_error_set(error, status, "%s", "");
+    evqi_error_append_path(error, path);
+    evqi_error_append(error, "%s", rest.message);
+    return status;
+}
+
 void evqi_error_append_stranger(evq_error *error, const evq_enum_info *info, uint64_t value) {
     const bool is_negative = evqi_kind_is_signed((evq_kind)info->kind) && value > INT64_MAX;
     evqi_error_append(error, ": %s%" PRIu64 " is not a member of `%s`", is_negative ? "-" : "",

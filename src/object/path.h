@@ -14,6 +14,10 @@ typedef struct evqi_path {
     size_t index;
 } evqi_path;
 
+/* Like evqi_error_set, for a message that begins with the path. */
+evq_status evqi_error_at_path(evq_error *error, evq_status status, const evqi_path *path, const char *format,
+                              ...) EVQ_PRINTF(4, 5);
+
 /* Adds the path, in backquotes, to the message. */
 void evqi_error_append_path(evq_error *error, const evqi_path *path);
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "object/path.h"
+#include "object/assign.h"
 #include "packet/items.h"
 #include "packet/values.h"
 
@@ -81,7 +81,7 @@ static bool get_variant(input *in, evq_variant *place, const evqi_path *path) {
 }
 
 static bool get_enum(input *in, const evq_enum_info *info, void *place, const evqi_path *path) {
-    uint64_t unused = 0;
+    evqi_item unused = {0};
     if (!place) place = &unused;
     const size_t size = evqi_kind_size((evq_kind)info->kind);
     if (!get_numbers(in, place, size, 1, path)) return false;

@@ -1,0 +1,247 @@
+#include "json/syntax.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "object/names.h"
+
+enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, PAST_SURROGATES = 0xe000, END = -1 };
+
+typedef struct scanner {
+    const char *at, *end;
+    evq_status status;
+    evq_error *error;
+} scanner;
+
+static int peek(const scanner *s) {
+    return s->at < s->end ? (unsigned char)*s->at : END;
+}
+
+/* Moves past the next character if it is one of these. */
+static bool accept(scanner *s, const char *characters) {
+    if (peek(s) <= 0 || !strchr(characters, peek(s))) return false;
+    s->at++;
+    return true;
+}
+
+static bool accept_word(scanner *s, const char *word) {
+    const size_t length = strlen(word);
+    if ((size_t)(s->end - s->at) < length || memcmp(s->at, word, length) != 0) return false;
+    s->at += length;
+    return true;
+}
+
+static void skip_space(scanner *s) {
+    while (accept(s, " \t\r\n")) continue;
+}
+
+static bool refuse(scanner *s, const char *message) {
+    s->status = evqi_error_set(s->error, EVQ_ERROR_MALFORMED, "%s", message);
+    return false;
+}
+
+static bool expected(scanner *s, const char *what) {
+    if (peek(s) == END) {
+        s->status = evqi_error_set(s->error, EVQ_ERROR_TRUNCATED, "expected %s, but the text ends", what);
+        return false;
+    }
+    size_t length = 1;
+    while (s->at + length < s->end && !strchr(" \t\r\n,:[]{}\"", s->at[length])) length++;
+    s->status = evqi_error_set(s->error, EVQ_ERROR_MALFORMED, "expected %s, not ", what);
+    evqi_error_append_text(s->error, s->at, length);
+    return false;
+}
+
+size_t evqi_utf8_length(const char *at, const char *end) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char first = (unsigned char)*at;
+    if (first < 0x80) return 1;
+    const size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+    if (first < 0xc0 || first > 0xf4 || length > (size_t)(end - at)) return 0;
+    uint32_t code = first & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (uint32_t)(at[i] & 0x3f);
+    }
+    const bool is_surrogate = code >= HIGH_SURROGATE && code < PAST_SURROGATES;
+    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+static bool scan_hex(scanner *s, uint32_t *code) {
+    *code = 0;
+    for (int i = 0; i < 4; i++) {
+        const int digit = peek(s);
+        if (!accept(s, "0123456789abcdefABCDEF")) return expected(s, "four hex digits after `\\u`");
+        *code = *code << 4 | (uint32_t)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
+    }
+    return true;
+}
+
+static bool is_escaped_byte(uint32_t code) {
+    return code >= EVQI_ESCAPED_BYTE + 0x80 && code <= EVQI_ESCAPED_BYTE + 0xff;
+}
+
+/* Reads from a backslash to the end of its escape, or of the pair that it begins. */
+static bool scan_escape(scanner *s, uint32_t *code) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *start = s->at++;
+    if (accept(s, letters)) {
+        *code = (uint32_t)meanings[strchr(letters, s->at[-1]) - letters];
+        return true;
+    }
+    if (!accept(s, "u")) return expected(s, "an escape such as `\\n` or `\\\\`");
+    if (!scan_hex(s, code)) return false;
+    if (*code >= HIGH_SURROGATE && *code < LOW_SURROGATE && accept_word(s, "\\u")) {
+        uint32_t low = 0;
+        if (!scan_hex(s, &low)) return false;
+        if (low >= LOW_SURROGATE && low < PAST_SURROGATES) {
+            *code = 0x10000 + ((*code - HIGH_SURROGATE) << 10) + (low - LOW_SURROGATE);
+        }
+    }
+    const bool is_half = *code >= HIGH_SURROGATE && *code < PAST_SURROGATES && !is_escaped_byte(*code);
+    if (*code && !is_half) return true;
+    s->at = start;
+    return refuse(s, is_half ? "this is only half of a surrogate pair" : "a string cannot hold `\\u0000`");
+}
+
+static bool scan_string(scanner *s) {
+    uint32_t code = 0;
+    for (s->at++; peek(s) != '"';) {
+        if (peek(s) < ' ') return expected(s, "the `\"` that ends the string");
+        if (peek(s) == '\\') {
+            if (!scan_escape(s, &code)) return false;
+            continue;
+        }
+        const size_t length = evqi_utf8_length(s->at, s->end);
+        if (!length) return refuse(s, "the text is not UTF-8");
+        s->at += length;
+    }
+    s->at++;
+    return true;
+}
+
+static bool scan_digits(scanner *s) {
+    const char *start = s->at;
+    while (peek(s) >= '0' && peek(s) <= '9') s->at++;
+    return s->at > start || expected(s, "a digit");
+}
+
+static bool scan_number(scanner *s) {
+    accept(s, "-");
+    const char *first = s->at;
+    if (!scan_digits(s)) return false;
+    if (*first == '0' && s->at > first + 1) {
+        s->at = first;
+        return refuse(s, "a number cannot have a leading zero");
+    }
+    if (accept(s, ".") && !scan_digits(s)) return false;
+    if (!accept(s, "eE")) return true;
+    accept(s, "+-");
+    return scan_digits(s);
+}
+
+static bool scan_key(scanner *s) {
+    if (peek(s) != '"') return expected(s, "a key in double quotes");
+    if (!scan_string(s)) return false;
+    skip_space(s);
+    return accept(s, ":") || expected(s, "`:`");
+}
+
+static bool scan_value(scanner *s, int depth);
+
+/* An array or an object. */
+static bool scan_list(scanner *s, int depth) {
+    if (depth == EVQI_JSON_MAX_DEPTH) {
+        s->status = evqi_error_set(s->error, EVQ_ERROR_MALFORMED,
+                                   "the text is nested past the limit of %d levels", EVQI_JSON_MAX_DEPTH);
+        return false;
+    }
+    const bool is_object = *s->at++ == '{';
+    const char *closer = is_object ? "}" : "]";
+    skip_space(s);
+    if (accept(s, closer)) return true;
+    do {
+        skip_space(s);
+        if ((is_object && !scan_key(s)) || !scan_value(s, depth + 1)) return false;
+        skip_space(s);
+    } while (accept(s, ","));
+    return accept(s, closer) || expected(s, is_object ? "`,` or `}`" : "`,` or `]`");
+}
+
+static bool scan_value(scanner *s, int depth) {
+    skip_space(s);
+    const int first = peek(s);
+    if (first == '"') return scan_string(s);
+    if (first == '{' || first == '[') return scan_list(s, depth);
+    scanner ahead = *s;
+    if (accept_word(&ahead, "NaN") || accept_word(&ahead, "Infinity") || accept_word(&ahead, "-Infinity")) {
+        return refuse(s, "JSON has no such number: write \"NaN\", \"Infinity\" or \"-Infinity\" in quotes");
+    }
+    if (first == '-' || (first >= '0' && first <= '9')) return scan_number(s);
+    return accept_word(s, "true") || accept_word(s, "false") || accept_word(s, "null") ||
+           expected(s, "a value");
+}
+
+/* Such text begins with a byte order mark, or has a zero among its first two bytes. */
+static bool is_wide(scanner s) {
+    if (accept_word(&s, "\xff\xfe") || accept_word(&s, "\xfe\xff")) return true;
+    return s.end - s.at >= 2 && (!s.at[0] || !s.at[1]);
+}
+
+evq_status evqi_json_check(evqi_json *text, evq_error *error) {
+    scanner s = {text->start, text->end, EVQ_OK, error};
+    if (is_wide(s))
+        return evqi_error_set(error, EVQ_ERROR_MALFORMED, "the text looks like UTF-16 or UTF-32, not UTF-8");
+    skip_space(&s);
+    text->start = s.at;
+    if (scan_value(&s, 0)) {
+        text->end = s.at;
+        skip_space(&s);
+        if (peek(&s) != END) expected(&s, "the text to end after one event");
+    }
+    if (s.status) text->start = s.at;
+    return s.status;
+}
+
+bool evqi_json_next(evqi_json *rest, evqi_json *value) {
+    scanner s = {rest->start, rest->end, EVQ_OK, NULL};
+    skip_space(&s);
+    accept(&s, "[{,:");
+    skip_space(&s);
+    if (accept(&s, "]}")) return false;
+    value->start = s.at;
+    scan_value(&s, 0);
+    value->end = rest->start = s.at;
+    return true;
+}
+
+static size_t encode_utf8(uint32_t code, char bytes[4]) {
+    if (code < 0x80 || is_escaped_byte(code)) {
+        bytes[0] = (char)(code & 0xff);
+        return 1;
+    }
+    const size_t length = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    for (size_t i = length - 1; i > 0; i--, code >>= 6) bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)((0xf00U >> length & 0xff) | code);
+    return length;
+}
+
+size_t evqi_json_unescape(evqi_json string, char *text, size_t capacity) {
+    scanner s = {string.start + 1, string.end - 1, EVQ_OK, NULL};
+    size_t length = 0;
+    while (s.at < s.end) {
+        char bytes[4] = {*s.at};
+        size_t count = 1;
+        uint32_t code = 0;
+        if (*s.at == '\\' && scan_escape(&s, &code)) {
+            count = encode_utf8(code, bytes);
+        } else {
+            s.at++;
+        }
+        for (size_t i = 0; i < count; i++, length++) {
+            if (length < capacity) text[length] = bytes[i];
+        }
+    }
+    if (capacity) text[length < capacity ? length : capacity - 1] = '\0';
+    return length;
+}
