@@ -1,0 +1,87 @@
+"""Turns schema names into C identifiers, and finds those that would clash."""
+
+from __future__ import annotations
+
+import re
+
+from . import reserved
+from .diagnostics import Report
+from .model import Named
+from .source import Token
+
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])")
+
+
+def snake_case(name: str) -> str:
+    """`HTTPRequest2D` is `http_request2d`. The result never starts or ends with `_`."""
+    return "_".join(filter(None, _WORD_START.sub("_", name).lower().split("_")))
+
+
+class Identifiers:
+    """The table of everything that generated code declares at file scope.
+
+    Private identifiers need no entry. Each is a public one followed by a word and `_`, and no public one that
+    starts with the namespace ends with `_`.
+    """
+
+    def __init__(self, namespace: Named, report: Report) -> None:
+        self.prefix = snake_case(namespace.name)
+        self._report = report
+        self._owners: dict[str, Named | None] = {}
+        self._blamed: set[Token] = set()
+        if not self.prefix[:1].isalpha() or self.prefix.split("_")[0] in ("evq", "evqi"):
+            hint = "start it with a letter, and not with `evq`, which the library uses"
+            report.error(namespace.where, f"`{namespace.name}` cannot begin C names", hint)
+            self.prefix = "game"
+
+    def __contains__(self, identifier: str) -> bool:
+        return identifier in self._owners
+
+    def stem(self, owner: Named) -> str:
+        """The part of C names that stands for `owner`."""
+        stem = snake_case(owner.name)
+        if not stem:
+            self._blame(owner, f"`{owner.name}` makes no C name", "use a letter or a digit in it")
+        return stem
+
+    def lower(self, suffix: str, owner: Named | None) -> str:
+        """Claims a function's or a type's name. With no owner it is one that every schema has."""
+        return self.claim(f"{self.prefix}_{suffix}", owner)
+
+    def upper(self, suffix: str, owner: Named | None) -> str:
+        """Claims a constant's name."""
+        return self.claim(f"{self.prefix}_{suffix}".upper(), owner)
+
+    def claim(self, identifier: str, owner: Named | None) -> str:
+        if identifier not in self._owners:
+            self._owners[identifier] = owner
+            if owner and reserved.is_claimed(identifier):
+                message = f"`{owner.name}` needs the C name `{identifier}`, which C, C++ or evq has taken"
+                self._blame(owner, message, "rename it, or choose another namespace")
+        elif owner and (other := self._owners[identifier]):
+            self.clash(identifier, owner, other)
+        elif owner:
+            message = f"`{owner.name}` needs the C name `{identifier}`, which every schema generates"
+            self._blame(owner, message, "rename it")
+        return identifier
+
+    def clash(self, identifier: str, owner: Named, other: Named) -> None:
+        message = f"`{owner.name}` and `{other.name}` both need the C name `{identifier}`"
+        self._blame(owner, message, "rename one of them", (other.where, "the other is here"))
+
+    def member(self, owner: Named) -> str:
+        """The C spelling of an argument or a struct member. Call it once the table is complete."""
+        name = owner.name
+        if reserved.belongs_to_compiler(name) or (name.startswith(f"{self.prefix}_") and name.endswith("_")):
+            self._blame(owner, f"names like `{name}` are kept for compilers and generated code", "rename it")
+        elif reserved.is_claimed(name) or name in self._owners:
+            name += "_"
+            if name in self._owners:
+                self._blame(owner, f"`{owner.name}` needs the C name `{name}`, which is a type", "rename it")
+        return name
+
+    def _blame(self, owner: Named, message: str, hint: str, *related: tuple[Token, str]) -> None:
+        """One error for a declaration, however many of its identifiers clash."""
+        if owner.where not in self._blamed:
+            self._blamed.add(owner.where)
+            self._report.error(owner.where, message, hint, *related)

@@ -1,0 +1,41 @@
+"""Lays out the C model, and renders users' templates, with Jinja2."""
+
+from __future__ import annotations
+
+import os
+import re
+
+import jinja2
+
+from . import ctext
+from .cmodel import CSchema
+from .names import snake_case
+
+TEMPLATES = os.path.join(os.path.dirname(os.path.abspath(__file__)), "templates")
+
+
+def make_environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+def render_c(c: CSchema, name: str) -> dict[str, str]:
+    """The header and the source, by file name."""
+    environment = make_environment(jinja2.FileSystemLoader(TEMPLATES))
+    environment.filters.update(comment=ctext.comment, wrap=ctext.wrap)
+    words = snake_case(re.sub(r"[^A-Za-z0-9]", "_", name))
+    context = {
+        "c": c,
+        "prefix": c.prefix,
+        "PREFIX": c.prefix.upper(),
+        "name": name,
+        "guard": f"{c.prefix}_{words.removeprefix(c.prefix + '_')}_h_".upper(),
+        "origin": re.sub(r"[^\w .+-]", "_", os.path.basename(c.schema.sources[0].path), flags=re.ASCII),
+    }
+    return {f"{name}.{kind}": environment.get_template(f"events.{kind}.j2").render(context) for kind in "hc"}

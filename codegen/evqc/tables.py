@@ -1,0 +1,83 @@
+"""The rows of the reflection tables of <evq/schema.h>, as designated initializers without the zeros."""
+
+from __future__ import annotations
+
+from . import ctext, model
+from .cmodel import CEnum, CEvent, CField, CRecord
+
+_SHAPES = {"fixed": "EVQ_SHAPE_FIXED_ARRAY", "variable": "EVQ_SHAPE_VARIABLE_ARRAY"}
+
+
+def named_row(item: model.Named) -> list[str]:
+    row = [f'.name = "{item.name}"']
+    if item.former_names:
+        names = "".join(f'"{name}", ' for name in item.former_names)
+        row.append(f".former_names = (const char *const[]){{{names}NULL}}")
+    return row
+
+
+def reflect_enum(enum: CEnum, source: model.Enum) -> None:
+    cast = "(uint64_t)" if source.storage.minimum else ""
+    for member, constant in zip(source.members, enum.constants):
+        enum.member_rows.append(
+            [*named_row(member), f".value = {cast if member.value < 0 else ''}{constant.name}"]
+        )
+    enum.info_row = [
+        f'.name = "{source.name}"',
+        f".members = {enum.name}_members_",
+        f".member_count = {len(source.members)}",
+        f".kind = EVQ_KIND_{source.storage.name.upper()}",
+    ]
+
+
+def reflect_record(record: CRecord, name: str) -> None:
+    record.field_rows = [_field_row(record, path, field) for path, field in record.paths]
+    record.info_row = [f'.name = "{name}"']
+    if record.paths:
+        record.info_row += [f".fields = {record.private}_fields_", f".field_count = {len(record.paths)}"]
+    record.info_row += [f".size = sizeof({record.name})", f".alignment = EVQ_ALIGNOF({record.name})"]
+    if any(field.field.is_indirect for _, field in record.paths):
+        record.info_row.append(".has_indirect = true")
+
+
+def mark_reflected(record: CRecord) -> None:
+    """Tables are written only for what events use, since compilers warn about the rest."""
+    record.is_reflected = True
+    for field in record.fields:
+        if isinstance(field.item, CEnum):
+            field.item.is_reflected = True
+        elif isinstance(field.item, CRecord) and not field.item.is_reflected:
+            mark_reflected(field.item)
+
+
+def _field_row(record: CRecord, path: str, field: CField) -> list[str]:
+    source = field.field
+    row = named_row(source)
+    row += (f".kind = EVQ_KIND_{source.type.kind.upper()}", f".offset = offsetof({record.name}, {path})")
+    if isinstance(field.item, CEnum):
+        row.append(f".enum_info = &{field.item.name}_info_")
+    elif isinstance(field.item, CRecord):
+        row.append(f".struct_info = &{field.item.private}_info_")
+    if source.shape != "single":
+        row.append(f".shape = {_SHAPES[source.shape]}")
+    if source.shape == "fixed":
+        row.append(f".length = {source.length}")
+    if source.has_default:
+        row.append(f".default_value = &{field.owner.private}_defaults_.{field.name}")
+    return row
+
+
+def event_row(event: CEvent, base: CEvent | None, phase: str | None, prefix: str) -> list[str]:
+    source = event.event
+    row = [*named_row(source), f".id = {source.id:#010x}"]
+    if base:
+        row.append(f".base = &{prefix}_types_[{base.constant}]")
+    if source.priority:
+        row.append(f".priority = {ctext.integer(source.priority, model.BUILTINS['i32'])}")
+    if phase:
+        row.append(f".phase = {phase}")
+    if source.is_abstract:
+        row.append(".is_abstract = true")
+    if source.is_local:
+        row.append(".is_local = true")
+    return row
