@@ -124,14 +124,16 @@ function(_evq_add_events target schema)
 endfunction()
 
 function(_evq_add_template target schema template output)
-  if(template MATCHES "[./]") # otherwise it names one of evqc's own
+  if(NOT template STREQUAL "markdown") # which comes with evqc
     get_filename_component(template "${template}" ABSOLUTE)
   endif()
   get_filename_component(output "${output}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   get_target_property(folder ${target} EVQ_GENERATED_DIR)
   string(MD5 key "${output}")
+  get_filename_component(output_folder "${output}" DIRECTORY)
+  get_filename_component(output_name "${output}" NAME)
   _evq_generate("${schema}" "${folder}/${key}.d"
-    OUTPUTS "${output}" ARGUMENTS --template "${template}" -o "${output}")
+    OUTPUTS "${output}" ARGUMENTS --template "${template}" -o "${output_folder}" --name "${output_name}")
   target_sources(${target} PRIVATE "${output}")
   set_source_files_properties("${output}" PROPERTIES HEADER_FILE_ONLY ON)
 endfunction()

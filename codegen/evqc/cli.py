@@ -1,34 +1,135 @@
-"""The command line."""
+"""The command line. A command imports what only it needs, since start-up is much of a run's time."""
 
 from __future__ import annotations
 
 import argparse
 import gc
+import io
 import os
+import re
 import sys
+from collections.abc import Iterable, Sequence
 
-from . import output
+from . import __version__, output
+from .cmodel import CSchema
 from .compiler import compile_schema
-from .diagnostics import CompileError, render
-from .render import render_c
+from .diagnostics import CompileError, Diagnostic, render
 
 
 def run() -> None:
-    gc.disable()
-    parser = argparse.ArgumentParser(prog="evqc")
-    parser.add_argument("command", choices=["generate", "check"])
-    parser.add_argument("schema")
-    parser.add_argument("-o", "--output", default=".")
-    parser.add_argument("--name")
-    parser.add_argument("--depfile")
-    options = parser.parse_args()
+    gc.disable()  # nearly everything lives until the exit, so collecting only costs time
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        c = compile_schema(options.schema)
-        if options.command == "generate":
-            texts = render_c(c, options.name or f"{c.prefix}_events")
-            files = {os.path.join(options.output, name): text for name, text in texts.items()}
-            if options.depfile:
-                files[options.depfile] = output.depfile(next(iter(files)), [s.path for s in c.schema.sources])
-            output.write_files(files)
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except Exception as error:
+        status = 3
+        if not isinstance(error, BrokenPipeError):
+            kind = "error" if isinstance(error, (OSError, MemoryError)) else "internal error"
+            print(f"evqc: {kind}: {type(error).__name__}: {error}", file=sys.stderr)
+    sys.stderr.flush()
+    os._exit(status)  # without freeing the model piece by piece
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        status: int = options.command(options)
     except CompileError as failure:
-        sys.exit("\n".join(render(each) for each in failure.diagnostics))
+        _show(failure.diagnostics, options.color)
+        return 1
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="evqc", description="The schema compiler of evq.")
+    parser.add_argument("--version", action="version", version=f"evqc {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    generate = commands.add_parser("generate", help="write a schema's C header and source")
+    generate.set_defaults(command=_generate)
+    generate.add_argument("-o", "--output", metavar="DIR", default=".", help="where to write (default: here)")
+    generate.add_argument(
+        "--name", type=_file_name, help="what to call the output (default: NAMESPACE_events)"
+    )
+    generate.add_argument(
+        "--template", metavar="FILE", help="render this Jinja2 template, or `markdown`, not C"
+    )
+    generate.add_argument("--depfile", metavar="FILE", help="also write a Make rule that lists the inputs")
+
+    check = commands.add_parser("check", help="report a schema's mistakes and write nothing")
+    check.set_defaults(command=_check)
+    check.add_argument("--against", metavar="OLD", help="also fail if saves made with OLD might not load")
+
+    describe = commands.add_parser("describe", help="print the checked schema as JSON")
+    describe.set_defaults(command=_describe)
+
+    for command in (generate, check, describe):
+        command.add_argument("schema", help="a schema file, such as events.def")
+        command.add_argument("--color", choices=("auto", "always", "never"), default="auto")
+    return parser
+
+
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w .+-]*", name):
+        raise argparse.ArgumentTypeError("give a plain file name, and choose its folder with -o")
+    return name
+
+
+def _show(diagnostics: Iterable[Diagnostic], when: str) -> None:
+    is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    colour = when == "always" or (when == "auto" and is_terminal and not os.environ.get("NO_COLOR"))
+    sys.stderr.write("\n".join(render(diagnostic, colour) for diagnostic in diagnostics))
+
+
+def _generate(options: argparse.Namespace) -> int:
+    c = compile_schema(options.schema)
+    texts, templates = _render(c, options.template, options.name)
+    inputs = [*(source.path for source in c.schema.sources), *templates]
+    files = {os.path.join(options.output, name): text for name, text in texts.items()}
+    if options.depfile:
+        files[options.depfile] = output.depfile(next(iter(files)), inputs)
+    output.write_files(files, inputs)
+    return 0
+
+
+def _render(c: CSchema, template: str | None, name: str | None) -> tuple[dict[str, str], list[str]]:
+    """The output by file name, and the user's templates that went into it."""
+    try:
+        from .render import render_c
+    except ImportError as error:
+        hint = f"install it with `apt install python3-jinja2` or `{sys.executable} -m pip install jinja2`"
+        raise CompileError(Diagnostic("evqc", f"generating needs Jinja2: {error}", hint)) from None
+    if template is None:
+        return render_c(c, name or f"{c.prefix}_events"), []
+
+    from .user_templates import UserTemplate
+
+    user_template = UserTemplate(template)
+    text = user_template.render(c)
+    return {name or user_template.output_name: text}, user_template.paths
+
+
+def _check(options: argparse.Namespace) -> int:
+    new = compile_schema(options.schema).schema
+    if options.against is None:
+        return 0
+
+    from .compatibility import compare
+
+    findings = compare(compile_schema(options.against).schema, new)
+    _show(findings, options.color)
+    return int(any(finding.severity == "error" for finding in findings))
+
+
+def _describe(options: argparse.Namespace) -> int:
+    import json
+
+    from .describe import describe
+
+    print(json.dumps(describe(compile_schema(options.schema)), indent=2))
+    return 0

@@ -21,7 +21,8 @@ class Initializers:
             return "{" + ", ".join(items) + "}"
         if not items:
             return "{NULL, 0}"
-        return f"{{({field.written.declare_const('[]')}){{{', '.join(items)}}}, {len(items)}}}"
+        array_type = field.written.declare_const("").rstrip() + "[]"
+        return f"{{({array_type}){{{', '.join(items)}}}, {len(items)}}}"
 
     def _of_item(self, field: CField, value: Value) -> str:
         type_ = field.field.type

@@ -9,10 +9,14 @@ from collections.abc import Iterable
 from .diagnostics import CompileError, Diagnostic
 
 
-def write_files(files: dict[str, str]) -> None:
+def write_files(files: dict[str, str], inputs: Iterable[str]) -> None:
     """Every file is written beside its place before any is moved there, so a full disk spoils nothing."""
+    protected = {os.path.realpath(path) for path in inputs}
+    for path in files:
+        if os.path.realpath(path) in protected:
+            hint = "choose another folder with -o or another name with --name"
+            raise CompileError(Diagnostic(path, "this is an input, and the output would replace it", hint))
     staged: dict[str, str] = {}
-    path = ""
     try:
         for path, text in files.items():
             data = text.encode(errors="surrogateescape")

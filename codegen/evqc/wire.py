@@ -41,12 +41,11 @@ class Layouts:
     def of_event(self, event: Event) -> str:
         return self._of_fields(event.fields)
 
+    def of_type(self, field: Field) -> str:
+        return self._digests.get(field.type, field.type.name) + field.brackets
+
     def _of_fields(self, fields: list[Field]) -> str:
-        return (
-            "{"
-            + "".join(f"{f.name}:{self._digests.get(f.type, f.type.name)}{f.brackets};" for f in fields)
-            + "}"
-        )
+        return "{" + "".join(f"{field.name}:{self.of_type(field)};" for field in fields) + "}"
 
 
 def _digest(text: str) -> str:
