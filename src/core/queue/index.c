@@ -1,0 +1,55 @@
+#include "core/queue/index.h"
+
+#include <string.h>
+
+enum { FEWEST_BITS = 5, MOST_BITS = 28 };
+
+/* Gives `table` new, empty chains. */
+static bool renew(evqi_table *table, evqi_pool *pool, uint32_t bits) {
+    const size_t bytes = sizeof(evqi_ref) << bits;
+    const evqi_ref block = evqi_pool_take_block(pool, bytes);
+    if (!block) return false;
+    *table = (evqi_table){memset(evqi_pool_at(pool, block), 0, bytes), table->count, UINT32_C(1) << bits,
+                          bits, block};
+    return true;
+}
+
+bool evqi_index_init(evqi_index *index, evqi_pool *pool) {
+    *index = (evqi_index){0};
+    return renew(&index->handles, pool, FEWEST_BITS) && renew(&index->targets, pool, FEWEST_BITS);
+}
+
+void evqi_index_relink(evqi_index *index, const evqi_pool *pool) {
+    index->handles.chains = evqi_pool_at(pool, index->handles.block);
+    index->targets.chains = evqi_pool_at(pool, index->targets.block);
+}
+
+static void fit_table(evqi_index *index, evqi_table *table, evqi_pool *pool, size_t wanted, bool may_shrink) {
+    uint32_t bits = may_shrink ? FEWEST_BITS : table->bits;
+    while (bits < MOST_BITS && (size_t)1 << bits < wanted) bits++;
+    const evqi_table old = *table;
+    if (bits == old.bits || !renew(table, pool, bits)) return;
+
+    const bool by_handle = table == &index->handles;
+    for (uint32_t chain = 0; chain < old.size; chain++) {
+        if (chain + 16 < old.size && old.chains[chain + 16]) {
+            EVQ_PREFETCH(&evqi_record_at(pool, old.chains[chain + 16])->order);
+        }
+        for (evqi_ref ref = old.chains[chain], next; ref; ref = next) {
+            evqi_record *record = evqi_record_at(pool, ref);
+            if (by_handle) {
+                next = record->next_by_handle;
+                evqi_index_link_handle(index, ref, record);
+            } else {
+                next = record->next_by_target;
+                evqi_index_link_target(index, pool, ref, record);
+            }
+        }
+    }
+    evqi_pool_give_block(pool, old.block);
+}
+
+void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink) {
+    fit_table(index, &index->handles, pool, index->handles.count * 2, may_shrink);
+    fit_table(index, &index->targets, pool, index->targets.count, may_shrink);
+}

@@ -1,0 +1,108 @@
+/* Finding records by handle and by target.
+ *
+ * Both are hash tables chained through the records, so adding to them cannot fail: a table that cannot grow
+ * only gets slower. Broadcasts are left out of the second. */
+#ifndef EVQI_INDEX_H
+#define EVQI_INDEX_H
+
+#include "core/hash.h"
+#include "core/record.h"
+
+typedef struct evqi_table {
+    evqi_ref *chains;
+    size_t count;
+    uint32_t size; /* a power of two */
+    uint32_t bits;
+    evqi_ref block;
+} evqi_table;
+
+typedef struct evqi_index {
+    evqi_table handles, targets;
+} evqi_index;
+
+/* Its memory is the pool's to free. */
+bool evqi_index_init(evqi_index *index, evqi_pool *pool);
+
+/* Mends the pointers after the pool's pages have moved. */
+void evqi_index_relink(evqi_index *index, const evqi_pool *pool);
+
+/* Handles are issued in sequence, so neighbours get neighbouring chains and adding stays in the cache. Each
+ * lap of the table is shifted a little, or handles that survive at a regular stride would collide. */
+static inline evqi_ref *evqi_handle_chain(const evqi_index *index, uint64_t handle) {
+    const evqi_table *table = &index->handles;
+    const uint64_t shift = (handle >> table->bits) * EVQI_GOLDEN_RATIO >> (67 - table->bits);
+    return &table->chains[(handle + shift) & (table->size - 1)];
+}
+
+static inline evqi_ref *evqi_target_chain(const evqi_index *index, evq_target target) {
+    return &index->targets.chains[evqi_hash_target(target, index->targets.size)];
+}
+
+static inline evqi_ref evqi_index_find(const evqi_index *index, const evqi_pool *pool, uint64_t handle) {
+    evqi_ref ref = *evqi_handle_chain(index, handle);
+    while (ref && evqi_record_at(pool, ref)->handle != handle)
+        ref = evqi_record_at(pool, ref)->next_by_handle;
+    return ref;
+}
+
+static inline void evqi_index_link_handle(evqi_index *index, evqi_ref ref, evqi_record *record) {
+    evqi_ref *chain = evqi_handle_chain(index, record->handle);
+    record->next_by_handle = *chain;
+    *chain = ref;
+}
+
+static inline void evqi_index_link_target(evqi_index *index, const evqi_pool *pool, evqi_ref ref,
+                                          evqi_record *record) {
+    evqi_ref *chain = evqi_target_chain(index, record->target);
+    record->previous_by_target = 0;
+    record->next_by_target = *chain;
+    if (*chain) evqi_record_at(pool, *chain)->previous_by_target = ref;
+    *chain = ref;
+}
+
+/* Resizes the tables to suit what they hold, if there is memory. They shrink only if `may_shrink`. */
+void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink);
+
+static inline void evqi_index_add(evqi_index *index, evqi_pool *pool, evqi_ref ref, evqi_record *record) {
+    evqi_index_link_handle(index, ref, record);
+    bool is_crowded = ++index->handles.count > index->handles.size / 2;
+    if (record->target != EVQ_ALL) {
+        evqi_index_link_target(index, pool, ref, record);
+        is_crowded |= ++index->targets.count > index->targets.size;
+    }
+    if (EVQ_UNLIKELY(is_crowded)) evqi_index_fit(index, pool, false);
+}
+
+static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, evqi_ref ref,
+                                     const evqi_record *record) {
+    evqi_ref *link = evqi_handle_chain(index, record->handle);
+    while (*link != ref) link = &evqi_record_at(pool, *link)->next_by_handle;
+    *link = record->next_by_handle;
+    index->handles.count--;
+    if (record->target == EVQ_ALL) return;
+
+    const evqi_ref previous = record->previous_by_target;
+    const evqi_ref next = record->next_by_target;
+    *(previous ? &evqi_record_at(pool, previous)->next_by_target : evqi_target_chain(index, record->target)) =
+        next;
+    if (next) evqi_record_at(pool, next)->previous_by_target = previous;
+    index->targets.count--;
+}
+
+/* A walk over every indexed record, in no useful order. Start it at zero. */
+typedef struct evqi_index_walk {
+    uint32_t chain;
+    evqi_ref next;
+} evqi_index_walk;
+
+/* The next record, or 0. The caller may remove that record, but must add none. */
+static inline evqi_ref evqi_index_next(const evqi_index *index, const evqi_pool *pool,
+                                       evqi_index_walk *walk) {
+    while (!walk->next && walk->chain < index->handles.size)
+        walk->next = index->handles.chains[walk->chain++];
+    const evqi_ref ref = walk->next;
+    if (ref) walk->next = evqi_record_at(pool, ref)->next_by_handle;
+    return ref;
+}
+
+#endif

@@ -1,0 +1,303 @@
+#include "core/queue/queue.h"
+
+#include <string.h>
+
+#include "base/args.h"
+
+/* A bus with little memory gets small pages and chunks: slower, but they waste less. */
+static uint32_t page_size_for(size_t cap) {
+    uint32_t size = 1024;
+    while (size < EVQI_WORD << EVQI_OFFSET_BITS && size < cap / 128) size *= 2;
+    return size;
+}
+
+static uint32_t chunk_size_for(size_t cap_per_phase) {
+    if (cap_per_phase >= 8 << 20) return 512;
+    return cap_per_phase >= 1 << 20 ? 128 : 32;
+}
+
+static size_t phases_size(const evq_schema *schema) {
+    return schema->phase_count * sizeof(evqi_phase);
+}
+
+static size_t tallies_size(const evq_schema *schema) {
+    return ((size_t)schema->type_count + 1) * sizeof(evqi_tally); /* never 0 */
+}
+
+bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *memory, const evq_time *clocks,
+                     evq_time start) {
+    *queue = (evqi_queue){.serial = 1, .schema = schema};
+    evqi_pool *pool = &queue->pool;
+    evqi_pool_init(pool, memory, page_size_for(memory->cap));
+    queue->phases = evqi_memory_allocate(memory, phases_size(schema));
+    queue->tallies = evqi_memory_allocate(memory, tallies_size(schema));
+    if (!queue->phases || !queue->tallies || !evqi_index_init(&queue->index, pool)) return false;
+    memset(queue->tallies, 0, tallies_size(schema));
+
+    const uint32_t chunk_size = chunk_size_for(memory->cap / schema->phase_count);
+    for (evq_phase i = 0; i < schema->phase_count; i++) {
+        evqi_phase *phase = &queue->phases[i];
+        phase->clock = clocks ? clocks[i] : start;
+        phase->held_count = 0;
+        if (!evqi_lane_init(&phase->lane, pool)) return false;
+        if (!evqi_timeline_init(&phase->timeline, pool, chunk_size, phase->clock)) return false;
+    }
+    return true;
+}
+
+void evqi_queue_destroy(evqi_queue *queue) {
+    evqi_pool_destroy(&queue->pool);
+    evqi_memory_release(queue->pool.memory, queue->phases, phases_size(queue->schema));
+    evqi_memory_release(queue->pool.memory, queue->tallies, tallies_size(queue->schema));
+}
+
+void evqi_queue_relink(evqi_queue *queue) {
+    evqi_index_relink(&queue->index, &queue->pool);
+    for (evq_phase i = 0; i < queue->schema->phase_count; i++) {
+        evqi_lane_relink(&queue->phases[i].lane, &queue->pool);
+        evqi_timeline_relink(&queue->phases[i].timeline, &queue->pool);
+    }
+}
+
+/* ---- The index ---- */
+
+static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
+    evqi_tally *tally = &queue->tallies[record->type];
+    tally->count++;
+    tally->bytes += evqi_queue_record_size(queue, record);
+    evqi_index_add(&queue->index, &queue->pool, ref, record);
+}
+
+void evqi_queue_index_lanes(evqi_queue *queue) {
+    for (evq_phase i = 0; queue->index.handles.count < queue->pending; i++) {
+        evqi_lane *lane = &queue->phases[i].lane;
+        evqi_ref place = lane->first_fresh ? lane->first_fresh : lane->head;
+        for (evqi_record *record; (record = evqi_lane_seek(lane, &queue->pool, &place));
+             place += record->room) {
+            if (record->state != EVQI_FRESH) continue;
+            record->state = EVQI_IN_LANE;
+            record->phase = (uint8_t)i;
+            record->priority = lane->priority;
+            record->time = queue->phases[i].clock;
+            record->order = record->handle;
+            index_record(queue, place, record);
+        }
+        lane->first_fresh = place;
+    }
+}
+
+evqi_ref evqi_queue_find(evqi_queue *queue, uint64_t handle) {
+    const evqi_ref ref = evqi_index_find(&queue->index, &queue->pool, handle);
+    if (ref || !handle || queue->index.handles.count == queue->pending) return ref;
+    evqi_queue_index_lanes(queue);
+    return evqi_index_find(&queue->index, &queue->pool, handle);
+}
+
+evqi_entry evqi_queue_entry(const evqi_queue *queue, evqi_ref ref) {
+    evqi_record *record = evqi_record_at(&queue->pool, ref);
+    const evqi_extras extras = evqi_record_extras(record);
+    return (evqi_entry){
+        .type = record->type,
+        .state = record->state == EVQI_IN_LANE ? EVQI_TIMED : (evqi_state)record->state,
+        .phase = record->phase,
+        .priority = record->priority,
+        .time = record->time,
+        .period = extras.period,
+        .target = record->target,
+        .sender = extras.sender,
+        .handle = record->handle,
+        .order = record->order,
+        .args = evqi_record_args(record),
+        .is_skipping = record->flags & EVQI_IS_SKIPPING,
+    };
+}
+
+/* ---- Reusing memory ---- */
+
+static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
+    if (queue->pins || !lane->gone_size) return;
+    evqi_ref place = lane->head;
+    for (evqi_record *record; (record = evqi_lane_seek(lane, &queue->pool, &place)); place += record->room) {
+        if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, place, record);
+        record->state = EVQI_FRESH;
+    }
+    evqi_lane_compact(lane, &queue->pool, queue->schema);
+}
+
+static void recycle(evqi_queue *queue, bool must_release) {
+    for (evq_phase i = 0; i < queue->schema->phase_count; i++) evqi_timeline_trim(&queue->phases[i].timeline);
+    evqi_pool_recycle(&queue->pool, must_release);
+    queue->most_since_recycling = queue->pending;
+}
+
+void evqi_queue_release_spare_memory(evqi_queue *queue) {
+    for (evq_phase i = 0; i < queue->schema->phase_count; i++) compact_lane(queue, &queue->phases[i].lane);
+    /* Recycling looks at every page, so a bus that stays full must not do it for each post that fails. */
+    const bool has_thinned = queue->pending < queue->most_since_recycling / 2;
+    if (!has_thinned && !queue->pool.spares && evqi_pool_newly_idle(&queue->pool) < queue->pool.page_size / 2)
+        return;
+    recycle(queue, true);
+    if (has_thinned && !queue->pins) evqi_index_fit(&queue->index, &queue->pool, true);
+}
+
+void evqi_queue_shrink(evqi_queue *queue) {
+    if (queue->index.handles.size / 16 <= queue->pending + 1024) return;
+    evqi_index_fit(&queue->index, &queue->pool, true);
+    recycle(queue, false);
+}
+
+/* Before the pool grows, pages that one size of event has left are offered to the others. */
+static void recycle_if_wasteful(evqi_queue *queue) {
+    evqi_pool *pool = &queue->pool;
+    if (!pool->spares && evqi_pool_newly_idle(pool) > pool->held / 4 + 4 * (size_t)pool->page_size)
+        recycle(queue, false);
+    if (queue->pending > queue->most_since_recycling) queue->most_since_recycling = queue->pending;
+}
+
+static bool reserve_lane(evqi_queue *queue, evqi_lane *lane, size_t size) {
+    if (lane->gone_size > lane->pages * queue->pool.page_size / 2) compact_lane(queue, lane);
+    if (evqi_lane_has_room(lane, size)) return true;
+    recycle_if_wasteful(queue);
+    if (evqi_lane_extend(lane, &queue->pool)) return true;
+    evqi_queue_release_spare_memory(queue);
+    return evqi_lane_has_room(lane, size) || evqi_lane_extend(lane, &queue->pool);
+}
+
+/* Makes room for a key in `timeline` unless it is NULL, and for a record of `size_class` unless it is 0. */
+static bool reserve(evqi_queue *queue, evqi_timeline *timeline, unsigned size_class) {
+    recycle_if_wasteful(queue);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        if (attempt) evqi_queue_release_spare_memory(queue);
+        if (timeline && !evqi_timeline_reserve(timeline)) continue;
+        if (!size_class || evqi_pool_stock(&queue->pool, size_class)) return true;
+    }
+    return false;
+}
+
+/* ---- Adding, changing and removing ---- */
+
+static bool needs_extras(const evqi_entry *entry) {
+    return entry->period || entry->sender != EVQ_NO_SENDER;
+}
+
+/* The timeline that an entry's key goes to, or NULL if it is paused. */
+static evqi_timeline *timeline_for(evqi_queue *queue, const evqi_entry *entry) {
+    return evqi_entry_is_paused(entry) ? NULL : &queue->phases[entry->phase].timeline;
+}
+
+static inline void write_contents(evqi_record *record, const evqi_entry *entry, const evq_struct_info *info) {
+    record->type = entry->type;
+    record->handle = entry->handle;
+    record->target = entry->target;
+    record->flags = 0;
+    if (needs_extras(entry)) {
+        record->flags = EVQI_HAS_EXTRAS | (entry->is_skipping ? EVQI_IS_SKIPPING : 0);
+        *(evqi_extras *)(record + 1) = (evqi_extras){entry->period, entry->sender};
+    }
+    if ((uintptr_t)evqi_record_args(record) & (info->alignment - 1)) record->flags |= EVQI_IS_PADDED;
+    evqi_args_copy(info, entry->args, evqi_record_args(record));
+}
+
+static inline void schedule(evqi_queue *queue, evqi_ref ref, evqi_record *record, const evqi_entry *entry) {
+    evqi_phase *phase = &queue->phases[entry->phase];
+    record->state = (uint8_t)entry->state;
+    record->phase = (uint8_t)entry->phase;
+    record->priority = entry->priority;
+    record->time = entry->time;
+    record->order = entry->order;
+    const evqi_key key = {evqi_tick_of(entry->time), entry->order, ref, entry->priority};
+    if (entry->state == EVQI_TIMED) {
+        evqi_timeline_push(&phase->timeline, key, phase->clock);
+        queue->is_disturbed |= entry->time == phase->clock;
+    } else if (entry->state == EVQI_HELD) {
+        evqi_timeline_hold(&phase->timeline, key);
+        phase->held_count++;
+    }
+}
+
+/* Leaves a pooled record's key behind. */
+static inline void unschedule(evqi_queue *queue, evqi_record *record) {
+    evqi_phase *phase = &queue->phases[record->phase];
+    record->order = 0;
+    if (record->state == EVQI_HELD) phase->held_count--;
+    if (record->state <= EVQI_HELD) evqi_timeline_note_stale(&phase->timeline);
+}
+
+static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size_t size) {
+    const evq_struct_info *info = &queue->schema->types[entry->type].args;
+    evqi_lane *lane = &queue->phases[entry->phase].lane;
+    if (entry->period || size > evqi_lane_limit(&queue->pool) || info->alignment > EVQI_WORD) return NULL;
+    if (lane->priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
+    if (!evqi_lane_has_room(lane, size) && !reserve_lane(queue, lane, size)) return NULL;
+    lane->priority = entry->priority;
+    evqi_record *record = evqi_lane_append(lane, size);
+    write_contents(record, entry, info);
+    evqi_queue_count_one_more(queue);
+    return record;
+}
+
+evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t args_size, bool use_lane) {
+    const evq_struct_info *info = &queue->schema->types[entry->type].args;
+    size_t size = sizeof(evqi_record) + evqi_round_up(args_size, EVQI_WORD);
+    if (needs_extras(entry)) size += sizeof(evqi_extras);
+    if (info->alignment > EVQI_WORD) size += EVQI_WORD;
+    if (use_lane && entry->state == EVQI_TIMED && entry->time == queue->phases[entry->phase].clock) {
+        evqi_record *record = add_to_lane(queue, entry, size);
+        if (record) return record;
+    }
+
+    evqi_pool *pool = &queue->pool;
+    evqi_timeline *timeline = timeline_for(queue, entry);
+    const unsigned size_class = evqi_pool_record_class(pool, size);
+    const bool has_room = pool->classes[size_class].idle && timeline && evqi_timeline_has_room(timeline);
+    if (EVQ_UNLIKELY(!has_room) && !reserve(queue, timeline, size_class)) return NULL;
+    const evqi_ref ref = evqi_pool_take(pool, size_class);
+    evqi_record *record = evqi_record_at(pool, ref);
+    record->room = (uint8_t)size_class;
+    write_contents(record, entry, info);
+    schedule(queue, ref, record, entry);
+    index_record(queue, ref, record);
+    evqi_queue_count_one_more(queue);
+    return record;
+}
+
+void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
+    evqi_record *record = evqi_record_at(&queue->pool, ref);
+    evqi_queue_unindex(queue, ref, record);
+    queue->pending--;
+    if (record->state == EVQI_IN_LANE) {
+        queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
+    } else {
+        unschedule(queue, record);
+        if (ref != queue->current) evqi_pool_give(&queue->pool, record->room, ref, record);
+    }
+    record->state = EVQI_GONE;
+}
+
+static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {
+    size_t args_size = 0;
+    evqi_args_measure(&queue->schema->types[entry->type].args, entry->args, &args_size, NULL);
+    const size_t peak_pending = queue->peak_pending;
+    queue->pins++;
+    const bool is_added = evqi_queue_add(queue, entry, args_size, false) != NULL;
+    queue->pins--;
+    if (is_added) evqi_queue_remove(queue, ref);
+    queue->peak_pending = peak_pending;
+    return is_added;
+}
+
+bool evqi_queue_change(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {
+    evqi_record *record = evqi_record_at(&queue->pool, ref);
+    const bool has_extras = record->flags & EVQI_HAS_EXTRAS;
+    if (record->state == EVQI_IN_LANE || (needs_extras(entry) && !has_extras))
+        return replace_record(queue, ref, entry);
+
+    evqi_timeline *timeline = timeline_for(queue, entry);
+    if (timeline && !evqi_timeline_has_room(timeline) && !reserve(queue, timeline, 0)) return false;
+    unschedule(queue, record);
+    if (has_extras) *(evqi_extras *)(record + 1) = (evqi_extras){entry->period, entry->sender};
+    record->flags =
+        (uint8_t)((record->flags & ~EVQI_IS_SKIPPING) | (entry->is_skipping ? EVQI_IS_SKIPPING : 0));
+    schedule(queue, ref, record, entry);
+    return true;
+}
