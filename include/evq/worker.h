@@ -8,7 +8,7 @@
  * ring is full, and the error hook then runs on the worker's thread. evq_get_schema and evq_last_error
  * accept a worker too; every other call refuses it.
  *
- * These functions are absent where the compiler has no C11 atomics. */
+ * These functions are absent where the compiler has no C11 atomics, or evq is built with EVQ_NO_THREADS. */
 #ifndef EVQ_WORKER_H
 #define EVQ_WORKER_H
 
@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* Makes a worker with a ring of `ring_size` bytes (0 means 1 MiB) from the bus's memory, or returns NULL.
- * An event takes 56 bytes and its arguments, and may fill half the ring at most. Call it on the bus's
+ * An event takes 64 bytes and its arguments, and must be under half the ring. Call it on the bus's
  * thread. */
 EVQ_API evq_bus *evq_worker_create(evq_bus *bus, size_t ring_size);
 

@@ -1,0 +1,31 @@
+/* Snapshots, for rollback: everything that is pending and the clocks, @local events included.
+ *
+ * A snapshot is an image of the bus's memory, so taking and restoring one cost about what copying it does.
+ * It is for this process only, and restoring trusts its contents: never store one or send it anywhere. Use
+ * <evq/save.h> for that, and for a checksum. */
+#ifndef EVQ_SNAPSHOT_H
+#define EVQ_SNAPSHOT_H
+
+#include "evq.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The bytes that a snapshot taken now needs. It holds until the next call on the bus. */
+EVQ_API size_t evq_snapshot_size(evq_bus *bus);
+
+/* Writes a snapshot to the caller's buffer, which need not be aligned and may be copied or moved afterwards.
+ * It allocates nothing, and a handler may call it. EVQ_ERROR_SPACE if the buffer is too small. */
+EVQ_API evq_status evq_snapshot(evq_bus *bus, void *buffer, size_t capacity);
+
+/* Replaces what is pending and the clocks, or changes nothing. Listeners stay. `size` may be more than the
+ * snapshot's. The bus may be another one with the same schema and the same memory cap or block size.
+ * Handles issued after the snapshot must be dropped, because they will be issued again. */
+EVQ_API evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

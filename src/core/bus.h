@@ -1,0 +1,85 @@
+/* A bus, and the checks and reports that every public function shares. */
+#ifndef EVQI_BUS_H
+#define EVQI_BUS_H
+
+#include "base/error.h"
+#include "core/listeners.h"
+#include "core/observer.h"
+#include "core/queue/queue.h"
+
+/* Set by the first worker, so that a program without workers does not link them. */
+typedef struct evqi_worker_calls {
+    evq_handle (*post)(evq_bus *worker, evq_type type, evq_target target, const void *args, size_t args_size,
+                       const evq_when *when);
+    void (*admit)(evq_bus *bus);
+    void (*destroy_all)(evq_bus *bus);
+} evqi_worker_calls;
+
+struct evq_bus {
+    evq_site site; /* first, for evq_called_from */
+    /* `schema` while the quickest paths may be taken, and NULL while something must see every event. One
+     * comparison then checks both that and the caller's schema. */
+    const evq_schema *shortcut_schema;
+    const evq_schema *schema;
+    evqi_observer *observers;
+    uint32_t nesting_limit;
+    bool is_worker; /* then only the site, the schema, the worker calls and the errors are in use */
+    bool is_dispatching;
+    uint64_t sent, cancelled, unheard;
+    uint64_t posted_bias; /* see evq_get_stats */
+    evqi_listeners listeners;
+    evqi_queue queue;
+
+    evq_event current_event; /* here, so that it outlives a poll */
+    uint64_t runaway_limit;
+    bool is_watching;        /* for a runaway */
+    evq_type delivered_type; /* while watching: that of the innermost delivery */
+    evq_type *causes;        /* while watching: for each type, the last one whose handler posted or sent it */
+
+    const evqi_worker_calls *worker_calls;
+    struct evqi_worker *workers;
+    void *scratch; /* for evq_visit_pending, kept for the next call */
+    size_t scratch_size;
+    evqi_memory memory;
+
+    void (*on_error)(const evq_error *error, void *user);
+    void *error_user;
+    evq_error error;
+};
+
+/* Tells the error hook, and returns the status. evqi_report does so for what is in `bus->error` already. */
+evq_status evqi_fail(evq_bus *bus, evq_status status, const char *format, ...) EVQ_PRINTF(3, 4);
+evq_status evqi_report(evq_bus *bus);
+
+/* Reports that there is no memory to `verb` `noun`, and names the types that fill the bus. */
+evq_status evqi_fail_for_memory(evq_bus *bus, const char *verb, const char *noun);
+
+/* The checks below report what they refuse. `function` names the caller. */
+
+bool evqi_refuse_worker(evq_bus *bus, const char *function);
+
+/* Whether `bus` is a bus: not NULL, and not a worker. If not, the status is EVQ_ERROR_ARGUMENT. */
+static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
+    return bus && (!bus->is_worker || evqi_refuse_worker(bus, function));
+}
+
+/* That, and that no handler or visitor is running. */
+evq_status evqi_check_idle(evq_bus *bus, const char *function);
+
+bool evqi_check_type(evq_bus *bus, evq_type type, const char *function);
+bool evqi_check_phase(evq_bus *bus, evq_phase phase, const char *function);
+
+/* That `schema` is the bus's. `bus` may be a worker, or NULL. */
+bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq_type type);
+
+/* Memory from the bus's allocator, under its cap. It reports nothing. */
+void *evqi_allocate(evq_bus *bus, size_t size);
+void evqi_release(evq_bus *bus, void *place, size_t size);
+
+/* Gives the allocator whatever the bus can do without. */
+void evqi_release_spare_memory(evq_bus *bus);
+
+/* Call it after changing the observers or `is_watching`. */
+void evqi_review_shortcuts(evq_bus *bus);
+
+#endif

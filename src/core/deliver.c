@@ -1,0 +1,92 @@
+#include "core/deliver.h"
+
+#include "base/schema.h"
+
+/* A place in one of the sorted lists that an event's listeners are in. */
+typedef struct cursor {
+    evqi_listener *at;
+    evqi_link link;
+} cursor;
+
+/* Two lists for each type in the lineage, and two for any type. */
+enum { MOST_CURSORS = 2 * EVQI_MAX_LINEAGE + 2 };
+
+/* A target's list also holds its listeners of other types, and those of targets with the same hash. */
+static inline bool is_for(const evqi_listener *listener, const evq_event *event, bool is_derived) {
+    if (listener->target != event->target) return false;
+    if (listener->type == event->type || listener->type == EVQ_NO_TYPE) return true;
+    return is_derived && evq_type_is(event->schema, event->type, listener->type);
+}
+
+/* The first listener from `at` on that hears this delivery. */
+static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_event *event,
+                                  uint64_t delivery, bool is_derived) {
+    while (at &&
+           (at->deaf_through >= delivery || (link == EVQI_BY_TARGET && !is_for(at, event, is_derived)))) {
+        at = at->next[link];
+    }
+    return at;
+}
+
+static inline size_t open_audience(evqi_audience *audience, bool is_broadcast, cursor *cursors,
+                                   size_t count) {
+    if (audience->is_general_unsorted || (is_broadcast && audience->is_targeted_unsorted)) {
+        evqi_audience_sort(audience, is_broadcast);
+    }
+    if (audience->general) cursors[count++] = (cursor){audience->general, EVQI_BY_TYPE};
+    if (is_broadcast && audience->targeted) cursors[count++] = (cursor){audience->targeted, EVQI_BY_TYPE};
+    return count;
+}
+
+static size_t open_cursors(evq_bus *bus, const evq_event *event, cursor *cursors) {
+    evqi_listeners *listeners = &bus->listeners;
+    const evq_type_info *types = bus->schema->types;
+    const bool is_broadcast = event->target == EVQ_ALL;
+    bool has_targeted = listeners->any.targeted != NULL;
+    size_t count = open_audience(&listeners->any, is_broadcast, cursors, 0);
+    for (evq_type type = event->type;; type = (evq_type)(types[type].base - types)) {
+        evqi_audience *audience = &listeners->audiences[type];
+        has_targeted |= audience->targeted != NULL;
+        count = open_audience(audience, is_broadcast, cursors, count);
+        if (!audience->is_derived) break;
+    }
+    if (has_targeted && !is_broadcast) {
+        cursors[count++] = (cursor){*evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET};
+    }
+    return count;
+}
+
+evqi_outcome evqi_call_merged(evq_bus *bus, const evq_event *event, uint64_t delivery) {
+    cursor cursors[MOST_CURSORS];
+    const size_t count = open_cursors(bus, event, cursors);
+    const bool is_derived = bus->listeners.audiences[event->type].is_derived;
+    evqi_outcome outcome = EVQI_UNHEARD;
+    for (;;) {
+        /* Handlers may free a listener that is deaf to this delivery, so no cursor may rest on one. */
+        cursor *first = NULL;
+        for (cursor *c = cursors; c < cursors + count; c++) {
+            c->at = seek(c->at, c->link, event, delivery, is_derived);
+            if (c->at && (!first || evqi_listener_precedes(c->at, first->at))) first = c;
+        }
+        if (!first) return outcome;
+        const evq_flow flow = evqi_call_listener(&bus->listeners, first->at, event);
+        if (flow != EVQ_PASS) return evqi_outcome_of(flow);
+        outcome = EVQI_HANDLED;
+        first->at = first->at->next[first->link];
+    }
+}
+
+evqi_outcome evqi_call_listeners_observed(evq_bus *bus, const evq_event *event, evqi_outcome if_unheard) {
+    const evq_type outer_type = bus->delivered_type;
+    bus->delivered_type = event->type;
+    for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
+        if (observer->begin) observer->begin(observer, event);
+    }
+    evqi_outcome outcome = evqi_call_listeners(bus, event);
+    if (outcome == EVQI_UNHEARD) outcome = if_unheard;
+    for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
+        if (observer->end) observer->end(observer, event, outcome);
+    }
+    bus->delivered_type = outer_type;
+    return outcome;
+}

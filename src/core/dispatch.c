@@ -1,0 +1,298 @@
+/* Dispatching: taking due events from a phase's lane and timeline, in one order, and delivering them. */
+#include <inttypes.h>
+
+#include "core/deliver.h"
+#include "core/runaway.h"
+
+#define NO_BUDGET UINT64_MAX
+
+/* One call's share of a dispatch. */
+typedef struct run {
+    evq_bus *bus;
+    evqi_progress progress;
+    evqi_phase *phase;
+    uint64_t budget;
+    bool is_poll;
+} run;
+
+static inline void describe(const run *r, evqi_record *record, int32_t priority, evq_event *event) {
+    *event = (evq_event){
+        .type = record->type,
+        .priority = priority,
+        .phase = r->progress.phase,
+        .time = r->phase->clock,
+        .target = record->target,
+        .args = evqi_record_args(record),
+        .sender = evqi_record_extras(record).sender,
+        .handle = {record->handle},
+        .bus = r->bus,
+        .schema = r->bus->schema,
+    };
+}
+
+/* ---- The timeline ---- */
+
+/* Posts a repeating event again. Its old key has just made room for the new one, so this cannot fail for
+ * memory. False if its time would overflow. */
+static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *event) {
+    evq_bus *bus = r->bus;
+    const uint64_t period = (uint64_t)evqi_record_extras(record).period;
+    const uint64_t late = (uint64_t)r->progress.now - (uint64_t)record->time;
+    if (record->flags & EVQI_IS_SKIPPING) event->missed = late / period;
+    const evqi_tick last_firing = evqi_tick_of(record->time) + event->missed * period;
+    if (last_firing > UINT64_MAX - period) {
+        evqi_fail(bus, EVQ_ERROR_TIME, "%s stops repeating: its next time overflows",
+                  evq_type_name(bus->schema, record->type));
+        return false;
+    }
+    const evqi_key key = {last_firing + period, bus->queue.serial++, ref, record->priority};
+    record->time = evqi_time_of(key.tick);
+    record->order = key.order;
+    evqi_timeline_push(&r->phase->timeline, key, r->phase->clock);
+    bus->posted_bias--;
+    if (bus->is_watching) bus->causes[record->type] = record->type;
+    return true;
+}
+
+static inline void take_from_timeline(const run *r, const evqi_key *key, evq_event *event) {
+    evqi_queue *queue = &r->bus->queue;
+    const evqi_ref ref = key->record;
+    evqi_record *record = evqi_record_at(&queue->pool, ref);
+    evqi_timeline_pop(&r->phase->timeline, key);
+    r->phase->clock = record->time;
+    queue->current = ref;
+    describe(r, record, record->priority, event);
+    if (EVQ_UNLIKELY(evqi_record_extras(record).period) && repeat(r, ref, record, event)) return;
+    evqi_queue_unindex(queue, ref, record);
+    queue->pending--;
+    record->state = EVQI_GONE;
+    record->order = 0;
+}
+
+/* ---- The lane ---- */
+
+static void take_from_lane(const run *r, evqi_record *record, evq_event *event) {
+    evqi_queue *queue = &r->bus->queue;
+    evqi_lane *lane = &r->phase->lane;
+    if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, lane->head, record);
+    evqi_lane_pop(lane, record);
+    queue->pending--;
+    describe(r, record, lane->priority, event);
+}
+
+/* The quickest path: delivers up to `most` fresh records with no extras, from `record` on, while their
+ * handles are below `stop` and nothing disturbs the order. Returns how many it delivered. */
+static uint64_t drain_lane(const run *r, evqi_record *record, uint64_t stop, uint64_t most) {
+    evq_bus *bus = r->bus;
+    evqi_lane *lane = &r->phase->lane;
+    evq_event event;
+    describe(r, record, lane->priority, &event);
+    lane->first_fresh = 0;
+    bus->queue.is_disturbed = false;
+    bus->listeners.depth = 1;
+    uint64_t left = most;
+    do {
+        event.type = record->type;
+        event.target = record->target;
+        event.handle.id = record->handle;
+        event.args = record + 1;
+        lane->head += record->room;
+        bus->queue.pending--;
+        record = (evqi_record *)(void *)((char *)record + (size_t)record->room * EVQI_WORD);
+        if (EVQ_UNLIKELY(evqi_call_listeners(bus, &event) == EVQI_UNHEARD)) bus->unheard++;
+    } while (--left && !bus->queue.is_disturbed && !bus->listeners.unsettled &&
+             (char *)record != lane->tail && record->state == EVQI_FRESH && !record->flags &&
+             record->handle < stop);
+    bus->listeners.depth = 0;
+    evqi_listeners_settle(&bus->listeners);
+    return most - left;
+}
+
+static uint64_t least(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+/* Drains the lane as far as the budget, the runaway limit and `key`, the timeline's first, allow. */
+static void drain_some(run *r, evqi_record *record, const evqi_key *key) {
+    evqi_progress *progress = &r->progress;
+    const bool is_new = record->handle >= progress->first_new;
+    uint64_t stop = key && key->priority == r->phase->lane.priority ? key->order : UINT64_MAX;
+    if (!is_new) stop = least(stop, progress->first_new);
+    const uint64_t most = is_new ? least(r->budget, progress->allowance - progress->watch_from) : r->budget;
+    const uint64_t delivered = drain_lane(r, record, stop, most);
+    r->budget -= delivered;
+    if (is_new) progress->allowance -= delivered;
+}
+
+/* ---- One phase ---- */
+
+static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, const evqi_key *key) {
+    if (!record || !key) return record != NULL;
+    return lane->priority != key->priority ? lane->priority > key->priority : record->handle < key->order;
+}
+
+/* Delivers what is due. Returns EVQ_MORE if the budget runs out, or a poll has an event to return. */
+static evq_status deliver_due(run *r) {
+    evq_bus *bus = r->bus;
+    evqi_queue *queue = &bus->queue;
+    evqi_progress *progress = &r->progress;
+    evqi_phase *phase = r->phase;
+    for (;;) {
+        evqi_queue_finish_current(queue);
+        evqi_record *record = evqi_lane_is_reset(&phase->lane, &queue->pool)
+                                  ? NULL
+                                  : evqi_lane_peek(&phase->lane, &queue->pool);
+        const evqi_key *key = evqi_timeline_peek(&phase->timeline, record ? phase->clock : progress->now);
+        if (!record && !key) return EVQ_OK;
+        if (!r->budget) return EVQ_MORE;
+
+        const bool from_lane = lane_goes_first(&phase->lane, record, key);
+        const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
+        if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
+            if (!from_lane) record = evqi_record_at(&queue->pool, key->record);
+            if (!progress->allowance) return evqi_runaway_report(bus, record->type);
+            evqi_runaway_watch(bus, true);
+        }
+        if (from_lane && bus->shortcut_schema && !r->is_poll && record->state == EVQI_FRESH &&
+            !record->flags) {
+            drain_some(r, record, key);
+            continue;
+        }
+
+        r->budget--;
+        progress->allowance -= is_new;
+        evq_event *event = &bus->current_event;
+        if (from_lane) {
+            take_from_lane(r, record, event);
+        } else {
+            take_from_timeline(r, key, event);
+        }
+        const evqi_outcome outcome = evqi_deliver(bus, event, r->is_poll ? EVQI_HANDLED : EVQI_UNHEARD);
+        if (r->is_poll && (outcome == EVQI_HANDLED || outcome == EVQI_UNHEARD)) {
+            bus->delivered_type = event->type; /* what the caller posts next counts as its effect */
+            return EVQ_MORE;
+        }
+    }
+}
+
+static evq_status run_phase(run *r, bool is_resumed) {
+    evqi_phase *phase = r->phase = &r->bus->queue.phases[r->progress.phase];
+    const evq_time began = phase->clock;
+    if (!is_resumed && phase->timeline.held.count) {
+        evqi_timeline_release_held(&phase->timeline, phase->clock);
+        phase->held_count = 0;
+    }
+    const evq_status status = deliver_due(r);
+    if (status != EVQ_OK) return status;
+    phase->clock = r->progress.now;
+    evqi_timeline_advance(&phase->timeline, began, phase->clock);
+    return EVQ_OK;
+}
+
+/* ---- The whole dispatch ---- */
+
+/* Sets the range that `phases`, one phase or EVQ_ALL_PHASES, stands for. */
+static bool select_phases(evq_bus *bus, evq_phase phases, const char *function, evq_phase *first,
+                          evq_phase *end) {
+    *first = phases == EVQ_ALL_PHASES ? 0 : phases;
+    *end = phases == EVQ_ALL_PHASES ? bus->schema->phase_count : phases + 1;
+    return evqi_check_phase(bus, *first, function);
+}
+
+static evq_status check_clocks(evq_bus *bus, evq_phase first, evq_phase end, evq_time now) {
+    for (evq_phase phase = first; phase < end; phase++) {
+        const evq_time clock = bus->queue.phases[phase].clock;
+        if (now >= clock) continue;
+        return evqi_fail(bus, EVQ_ERROR_TIME,
+                         "cannot dispatch at %" PRId64 ": the clock of phase `%s` is at %" PRId64
+                         " and cannot go back",
+                         now, bus->schema->phases[phase].name, clock);
+    }
+    return EVQ_OK;
+}
+
+static evqi_progress begin_dispatch(evq_bus *bus, evq_phase phases, evq_phase first, evq_time now) {
+    evqi_runaway_watch(bus, false);
+    if (bus->workers) bus->worker_calls->admit(bus);
+    const uint64_t allowance = evqi_runaway_allowance(bus);
+    return (evqi_progress){
+        .is_open = true,
+        .phases = phases,
+        .phase = first,
+        .now = now,
+        .first_new = bus->queue.serial,
+        .allowance = allowance,
+        .watch_from = allowance - evqi_runaway_grace(allowance),
+    };
+}
+
+static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_t budget, bool is_poll,
+                           const char *function) {
+    evq_phase first;
+    evq_phase end;
+    evq_status status = evqi_check_idle(bus, function);
+    if (status != EVQ_OK) return status;
+    if (!select_phases(bus, phases, function, &first, &end)) return EVQ_ERROR_ARGUMENT;
+    if (check_clocks(bus, first, end, now) != EVQ_OK) return EVQ_ERROR_TIME;
+
+    evqi_progress *kept = &bus->queue.progress;
+    bool is_resumed = kept->is_open && kept->phases == phases && kept->now == now;
+    bus->is_dispatching = true;
+    run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
+    *kept = (evqi_progress){0};
+    if (bus->observers) {
+        const evqi_call_kind kind = is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH;
+        evqi_observe_call(bus, (evqi_call){.kind = kind, .phase = phases, .now = now, .budget = budget});
+    }
+    while ((status = run_phase(&r, is_resumed)) == EVQ_OK && ++r.progress.phase < end) is_resumed = false;
+    if (status == EVQ_MORE) {
+        *kept = r.progress;
+    } else {
+        evqi_runaway_watch(bus, false);
+    }
+    bus->is_dispatching = false;
+    if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_DISPATCH_END});
+    return status;
+}
+
+evq_status evq_dispatch(evq_bus *bus, evq_time now) {
+    return dispatch(bus, EVQ_ALL_PHASES, now, NO_BUDGET, false, __func__);
+}
+
+evq_status evq_dispatch_phase(evq_bus *bus, evq_phase phase, evq_time now) {
+    return dispatch(bus, phase, now, NO_BUDGET, false, __func__);
+}
+
+evq_status evq_dispatch_some(evq_bus *bus, evq_phase phase, evq_time now, size_t budget) {
+    return dispatch(bus, phase, now, budget == SIZE_MAX ? NO_BUDGET : budget, false, __func__);
+}
+
+const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now) {
+    return dispatch(bus, phase, now, NO_BUDGET, true, __func__) == EVQ_MORE ? &bus->current_event : NULL;
+}
+
+/* ---- Clocks ---- */
+
+evq_time evq_now(const evq_bus *bus, evq_phase phase) {
+    return bus && !bus->is_worker && phase < bus->schema->phase_count ? bus->queue.phases[phase].clock : 0;
+}
+
+bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time) {
+    evq_phase first;
+    evq_phase end;
+    if (!evqi_check_bus(bus, __func__) || !select_phases(bus, phase, __func__, &first, &end)) return false;
+    bool is_found = false;
+    evq_time earliest = INT64_MAX;
+    for (evqi_phase *p = &bus->queue.phases[first]; p < &bus->queue.phases[end]; p++) {
+        evq_time due = p->clock;
+        if (!p->held_count && !evqi_lane_has_pending(&p->lane, &bus->queue.pool)) {
+            const evqi_key *key = evqi_timeline_peek(&p->timeline, earliest);
+            if (!key) continue;
+            due = evqi_time_of(key->tick);
+        }
+        if (due < earliest) earliest = due;
+        is_found = true;
+    }
+    if (is_found && time) *time = earliest;
+    return is_found;
+}

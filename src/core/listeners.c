@@ -1,0 +1,242 @@
+#include "core/listeners.h"
+
+#include <string.h>
+
+#include "core/listener_list.h"
+
+enum { PER_PAGE = 16, MOST_PAGES = 1 << 24 };
+
+/* ---- Rosters ---- */
+
+static void init_roster(evqi_roster *roster) {
+    *roster = (evqi_roster){.lists = &roster->only, .size = 1};
+}
+
+static void release_lists(evqi_memory *memory, const evqi_roster *roster) {
+    if (roster->size > 1) evqi_memory_release(memory, roster->lists, roster->size * sizeof(evqi_listener *));
+}
+
+/* Each list splits into neighbours and keeps its order, so a delivery under way is unharmed. */
+static void grow_roster(evqi_memory *memory, evqi_roster *roster, evqi_link link) {
+    const evqi_roster old = *roster;
+    const uint32_t size = old.size == 1 ? 16 : old.size * 2;
+    evqi_listener **lists = evqi_memory_allocate(memory, size * sizeof(evqi_listener *));
+    if (!lists) return;
+    for (uint32_t i = 0; i < size; i++) lists[i] = NULL;
+    roster->lists = lists;
+    roster->size = size;
+    for (uint32_t i = 0; i < old.size; i++) {
+        for (evqi_listener *listener = old.lists[i], *next; listener; listener = next) {
+            next = listener->next[link];
+            const evq_target key = link == EVQI_BY_OWNER ? listener->owner : listener->target;
+            evqi_list_append(evqi_roster_list(roster, key), link, listener);
+        }
+    }
+    release_lists(memory, &old);
+}
+
+/* ---- Audiences ---- */
+
+static evqi_audience *audience_of(evqi_listeners *listeners, const evqi_listener *listener) {
+    return listener->type == EVQ_NO_TYPE ? &listeners->any : &listeners->audiences[listener->type];
+}
+
+static evqi_listener **type_list(evqi_audience *audience, const evqi_listener *listener) {
+    return listener->target == EVQ_ALL ? &audience->general : &audience->targeted;
+}
+
+static void review(evqi_audience *audience) {
+    audience->needs_merging = audience->is_derived || audience->targeted || audience->is_general_unsorted;
+}
+
+void evqi_audience_sort(evqi_audience *audience, bool for_broadcast) {
+    if (audience->is_general_unsorted) evqi_list_sort(&audience->general, EVQI_BY_TYPE);
+    audience->is_general_unsorted = false;
+    if (for_broadcast && audience->is_targeted_unsorted) evqi_list_sort(&audience->targeted, EVQI_BY_TYPE);
+    if (for_broadcast) audience->is_targeted_unsorted = false;
+    review(audience);
+}
+
+static void enlist(evqi_listeners *listeners, evqi_listener *listener) {
+    evqi_audience *audience = audience_of(listeners, listener);
+    evqi_listener **list = type_list(audience, listener);
+    if (*list && evqi_listener_precedes(listener, evqi_list_last(list, EVQI_BY_TYPE))) {
+        *(listener->target == EVQ_ALL ? &audience->is_general_unsorted : &audience->is_targeted_unsorted) =
+            true;
+    }
+    evqi_list_append(list, EVQI_BY_TYPE, listener);
+    review(audience);
+    if (listener->target == EVQ_ALL) return;
+    evqi_roster *targets = &listeners->targets;
+    if (++targets->count > targets->size) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
+    evqi_list_insert_in_order(evqi_roster_list(targets, listener->target), EVQI_BY_TARGET, listener);
+}
+
+static void delist(evqi_listeners *listeners, const evqi_listener *listener) {
+    evqi_audience *audience = audience_of(listeners, listener);
+    evqi_list_remove(type_list(audience, listener), EVQI_BY_TYPE, listener);
+    if (listener->target == EVQ_ALL) return;
+    review(audience);
+    listeners->targets.count--;
+    evqi_list_remove(evqi_roster_list(&listeners->targets, listener->target), EVQI_BY_TARGET, listener);
+}
+
+/* ---- Slots ---- */
+
+static size_t audiences_size(const evqi_listeners *listeners) {
+    return ((size_t)listeners->type_count + 1) * sizeof(evqi_audience); /* never 0 */
+}
+
+bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory) {
+    *listeners = (evqi_listeners){.memory = memory, .type_count = schema->type_count};
+    init_roster(&listeners->targets);
+    init_roster(&listeners->owners);
+    listeners->audiences = evqi_memory_allocate(memory, audiences_size(listeners));
+    for (evq_type type = 0; listeners->audiences && type < schema->type_count; type++) {
+        listeners->audiences[type] = (evqi_audience){.is_derived = schema->types[type].base != NULL};
+        review(&listeners->audiences[type]);
+    }
+    return listeners->audiences != NULL;
+}
+
+void evqi_listeners_destroy(evqi_listeners *listeners) {
+    evqi_memory *memory = listeners->memory;
+    for (uint32_t i = 0; i < listeners->page_count; i++) {
+        evqi_memory_release(memory, listeners->pages[i], PER_PAGE * sizeof(evqi_listener));
+    }
+    evqi_memory_release(memory, listeners->pages, listeners->page_capacity * sizeof(evqi_listener *));
+    evqi_memory_release(memory, listeners->audiences, audiences_size(listeners));
+    release_lists(memory, &listeners->targets);
+    release_lists(memory, &listeners->owners);
+}
+
+static bool grow_page_table(evqi_listeners *listeners) {
+    const uint32_t capacity = listeners->page_capacity ? listeners->page_capacity * 2 : 4;
+    const size_t old_size = listeners->page_capacity * sizeof(evqi_listener *);
+    if (capacity > MOST_PAGES) return false;
+    evqi_listener **pages = evqi_memory_allocate(listeners->memory, capacity * sizeof(evqi_listener *));
+    if (!pages) return false;
+    if (old_size) memcpy(pages, listeners->pages, old_size);
+    evqi_memory_release(listeners->memory, listeners->pages, old_size);
+    listeners->pages = pages;
+    listeners->page_capacity = capacity;
+    return true;
+}
+
+static void free_slot(evqi_listeners *listeners, evqi_listener *listener) {
+    /* A slot that has used every generation is retired, so that no stale handle can ever match. */
+    if (++listener->generation == UINT32_MAX) return;
+    listener->next_unsettled = listeners->free;
+    listeners->free = listener;
+}
+
+static void add_page(evqi_listeners *listeners) {
+    if (listeners->page_count == listeners->page_capacity && !grow_page_table(listeners)) return;
+    evqi_listener *page = evqi_memory_allocate(listeners->memory, PER_PAGE * sizeof *page);
+    if (!page) return;
+    for (uint32_t i = PER_PAGE; i-- > 0;) {
+        page[i] = (evqi_listener){.deaf_through = EVQI_REMOVED, .slot = listeners->page_count * PER_PAGE + i};
+        free_slot(listeners, &page[i]);
+    }
+    listeners->pages[listeners->page_count++] = page;
+}
+
+evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target,
+                                evq_glue_thunk thunk, evq_glue_function handler, void *user) {
+    if (!listeners->free) add_page(listeners);
+    evqi_listener *listener = listeners->free;
+    if (!listener) return (evq_listener){0};
+    listeners->free = listener->next_unsettled;
+    listener->thunk = thunk;
+    listener->handler = handler;
+    listener->user = user;
+    listener->deaf_through = listeners->deliveries;
+    listener->target = target;
+    listener->type = type;
+    listener->is_once = false;
+    listener->age = listeners->next_age++;
+    listener->order = listener->wanted_order = 0;
+    listener->owner = EVQ_ALL;
+    enlist(listeners, listener);
+    listeners->count++;
+    return (evq_listener){(uint64_t)listener->generation << 32 | listener->slot};
+}
+
+evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id) {
+    const uint32_t slot = (uint32_t)id.id;
+    if (slot / PER_PAGE >= listeners->page_count) return NULL;
+    evqi_listener *listener = &listeners->pages[slot / PER_PAGE][slot % PER_PAGE];
+    return listener->generation == id.id >> 32 && listener->deaf_through != EVQI_REMOVED ? listener : NULL;
+}
+
+/* ---- Changes ---- */
+
+static void settle_one(evqi_listeners *listeners, evqi_listener *listener) {
+    delist(listeners, listener);
+    if (listener->deaf_through == EVQI_REMOVED) {
+        free_slot(listeners, listener);
+    } else {
+        listener->order = listener->wanted_order;
+        enlist(listeners, listener);
+    }
+}
+
+static void settle_later(evqi_listeners *listeners, evqi_listener *listener) {
+    if (listener->is_unsettled) return;
+    listener->is_unsettled = true;
+    listener->next_unsettled = listeners->unsettled;
+    listeners->unsettled = listener;
+}
+
+void evqi_listeners_settle(evqi_listeners *listeners) {
+    while (listeners->unsettled) {
+        evqi_listener *listener = listeners->unsettled;
+        listeners->unsettled = listener->next_unsettled;
+        listener->is_unsettled = false;
+        settle_one(listeners, listener);
+    }
+}
+
+/* No delivery under way can be looking at a listener that is deaf to them all. */
+static bool is_out_of_sight(const evqi_listeners *listeners, const evqi_listener *listener) {
+    return !listeners->depth || listener->deaf_through == listeners->deliveries;
+}
+
+void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order) {
+    listener->wanted_order = order;
+    (is_out_of_sight(listeners, listener) ? settle_one : settle_later)(listeners, listener);
+}
+
+void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner) {
+    evqi_roster *owners = &listeners->owners;
+    if (listener->owner != EVQ_ALL) {
+        owners->count--;
+        evqi_list_remove(evqi_roster_list(owners, listener->owner), EVQI_BY_OWNER, listener);
+    }
+    listener->owner = owner == listener->target ? EVQ_ALL : owner;
+    if (listener->owner == EVQ_ALL) return;
+    if (++owners->count > owners->size) grow_roster(listeners->memory, owners, EVQI_BY_OWNER);
+    evqi_list_append(evqi_roster_list(owners, owner), EVQI_BY_OWNER, listener);
+}
+
+void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
+    const bool can_go_now = is_out_of_sight(listeners, listener);
+    evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
+    listener->deaf_through = EVQI_REMOVED;
+    listeners->count--;
+    (can_go_now ? settle_one : settle_later)(listeners, listener);
+}
+
+void evqi_listeners_forget(evqi_listeners *listeners, evq_target target) {
+    evqi_listener *next;
+    for (evqi_listener *listener = *evqi_roster_list(&listeners->targets, target); listener;
+         listener = next) {
+        next = listener->next[EVQI_BY_TARGET];
+        if (listener->target == target && listener->deaf_through != EVQI_REMOVED)
+            evqi_listeners_remove(listeners, listener);
+    }
+    for (evqi_listener *listener = *evqi_roster_list(&listeners->owners, target); listener; listener = next) {
+        next = listener->next[EVQI_BY_OWNER];
+        if (listener->owner == target) evqi_listeners_remove(listeners, listener);
+    }
+}

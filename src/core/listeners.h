@@ -1,0 +1,101 @@
+/* A bus's listeners, in lists by type, by target and by owner.
+ *
+ * Deliveries walk these lists while handlers change them. So a listener that is removed or reordered during
+ * a delivery keeps its place until the outermost one ends, and evqi_listeners_settle finishes the job. */
+#ifndef EVQI_LISTENERS_H
+#define EVQI_LISTENERS_H
+
+#include <evq/glue.h>
+
+#include "base/memory.h"
+#include "core/hash.h"
+
+typedef struct evqi_listener evqi_listener;
+
+typedef enum evqi_link { EVQI_BY_TARGET, EVQI_BY_TYPE, EVQI_BY_OWNER, EVQI_LINKS } evqi_link;
+
+#define EVQI_REMOVED UINT64_MAX
+
+struct evqi_listener {
+    evq_glue_thunk thunk;
+    evq_glue_function handler;
+    void *user;
+    uint64_t deaf_through; /* the number of the last delivery that began before it, or EVQI_REMOVED */
+    evq_target target;
+    evq_type type; /* or EVQ_NO_TYPE for any */
+    bool is_once;
+    bool is_unsettled;
+    evqi_listener *next[EVQI_LINKS];
+    evqi_listener *previous[EVQI_LINKS]; /* the first listener's is the last */
+    uint64_t age;
+    int32_t order, wanted_order;
+    evq_target owner;    /* EVQ_ALL while it is in no owner's list */
+    uint32_t generation; /* rises each time its slot is reused */
+    uint32_t slot;
+    evqi_listener *next_unsettled; /* also links the free slots */
+};
+
+/* The listeners of one type. Adding to these lists only appends; a delivery sorts them if need be. */
+typedef struct evqi_audience {
+    evqi_listener *general;  /* on EVQ_ALL */
+    evqi_listener *targeted; /* on anything else; only broadcasts walk this list */
+    bool is_general_unsorted, is_targeted_unsorted;
+    bool is_derived;
+    bool needs_merging; /* if not, `general` is the whole story, listeners of any type aside */
+} evqi_audience;
+
+/* A hash table of lists, which starts as the one in `only`. If it cannot grow, it only gets slower. */
+typedef struct evqi_roster {
+    evqi_listener **lists;
+    evqi_listener *only;
+    uint32_t size;
+    size_t count;
+} evqi_roster;
+
+typedef struct evqi_listeners {
+    uint64_t deliveries;      /* how many have begun */
+    evqi_audience *audiences; /* one for each type */
+    evqi_audience any;
+    evqi_listener *unsettled;
+    uint32_t depth;      /* deliveries under way */
+    evqi_roster targets; /* each list in calling order */
+    evqi_roster owners;
+    evqi_listener *free;
+    evqi_listener **pages;
+    uint32_t page_count, page_capacity;
+    uint64_t next_age;
+    size_t count;
+    uint32_t type_count;
+    evqi_memory *memory;
+} evqi_listeners;
+
+/* Destroy them even if this fails. They must not move afterwards. */
+bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory);
+void evqi_listeners_destroy(evqi_listeners *listeners);
+
+/* Returns a null listener for want of memory. */
+evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target,
+                                evq_glue_thunk thunk, evq_glue_function handler, void *user);
+
+/* NULL if it is gone. */
+evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id);
+
+void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener);
+void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
+void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
+void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
+void evqi_listeners_settle(evqi_listeners *listeners);
+
+/* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,
+ * because the listeners that they can see keep their relative order. */
+void evqi_audience_sort(evqi_audience *audience, bool for_broadcast);
+
+static inline evqi_listener **evqi_roster_list(const evqi_roster *roster, evq_target key) {
+    return &roster->lists[evqi_hash_target(key, roster->size)];
+}
+
+static inline bool evqi_listener_precedes(const evqi_listener *a, const evqi_listener *b) {
+    return a->order != b->order ? a->order < b->order : a->age < b->age;
+}
+
+#endif

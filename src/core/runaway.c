@@ -1,0 +1,59 @@
+#include "core/runaway.h"
+
+enum { LEAST_ALLOWANCE = 1000000, ALLOWANCE_PER_PENDING = 16, LONGEST_CYCLE_TO_NAME = 32 };
+
+uint64_t evqi_runaway_allowance(const evq_bus *bus) {
+    if (bus->runaway_limit) return bus->runaway_limit;
+    const uint64_t scaled = (uint64_t)bus->queue.pending * ALLOWANCE_PER_PENDING;
+    return scaled > LEAST_ALLOWANCE ? scaled : LEAST_ALLOWANCE;
+}
+
+void evqi_runaway_watch(evq_bus *bus, bool is_on) {
+    if (is_on == bus->is_watching) return;
+    for (evq_type type = 0; is_on && type < bus->schema->type_count; type++) bus->causes[type] = EVQ_NO_TYPE;
+    bus->is_watching = is_on;
+    bus->delivered_type = EVQ_NO_TYPE;
+    evqi_review_shortcuts(bus);
+}
+
+/* A type on the cycle that led to `type`, or EVQ_NO_TYPE if the causes run out first. */
+static evq_type find_cycle(const evq_bus *bus, evq_type type) {
+    for (uint32_t step = 0; type != EVQ_NO_TYPE && step < bus->schema->type_count; step++)
+        type = bus->causes[type];
+    return type;
+}
+
+static void append_cycle(evq_bus *bus, evq_type member) {
+    /* Starting at the first one declared gives the same words wherever the dispatch stopped. */
+    evq_type first = member;
+    for (evq_type type = bus->causes[member]; type != member; type = bus->causes[type]) {
+        if (type < first) first = type;
+    }
+    evqi_error_append(&bus->error, "%s", evq_type_name(bus->schema, first));
+    evq_type named = first;
+    for (int count = 0; count == 0 || (named != first && count < LONGEST_CYCLE_TO_NAME); count++) {
+        evq_type effect = named;
+        while (bus->causes[effect] != named) effect = bus->causes[effect];
+        evqi_error_append(&bus->error, " -> %s", evq_type_name(bus->schema, effect));
+        named = effect;
+    }
+}
+
+evq_status evqi_runaway_report(evq_bus *bus, evq_type type) {
+    evqi_error_set(
+        &bus->error, EVQ_ERROR_RUNAWAY,
+        "runaway: the dispatch reached its limit of events posted during it, and %zu are still queued; ",
+        bus->queue.pending);
+    evq_type member = bus->is_watching ? find_cycle(bus, type) : EVQ_NO_TYPE;
+    for (evq_type other = 0; bus->is_watching && member == EVQ_NO_TYPE && other < bus->schema->type_count;
+         other++) {
+        member = find_cycle(bus, other);
+    }
+    if (member == EVQ_NO_TYPE) {
+        evqi_error_append(&bus->error, "the next is %s", evq_type_name(bus->schema, type));
+    } else {
+        evqi_error_append(&bus->error, "the cycle is ");
+        append_cycle(bus, member);
+    }
+    return evqi_report(bus);
+}
