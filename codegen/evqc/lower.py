@@ -18,7 +18,7 @@ _C_NAMES = {
     "variant": "evq_variant",
     "ptr": "void *",
 }
-_SCHEMA_NAMES = ("schema", "event_type", "handlers", "dispatch", "encode", "decode")
+_SCHEMA_NAMES = ("schema", "event_type", "handlers", "dispatch", "encode", "decode", "peek_type")
 _SCHEMA_CONSTANTS = ("num_events", "num_phases", "handler")
 # Each is claimed for every event, so that making one abstract or @local and back cannot cause a clash.
 _VERBS = ("make", "post", "send", "on", "as", "encode", "decode")
@@ -35,6 +35,14 @@ _PARAMETERS = (
     "base",
     "items",
     "count",
+    "writer",
+    "reader",
+    "error",
+    "out",
+    "in",
+    "place",
+    "members",
+    "decoded",
 )
 
 

@@ -10,6 +10,7 @@ import jinja2
 from . import ctext
 from .cmodel import CSchema
 from .names import snake_case
+from .serializers import Serializers
 
 TEMPLATES = os.path.join(os.path.dirname(os.path.abspath(__file__)), "templates")
 
@@ -32,6 +33,7 @@ def render_c(c: CSchema, name: str) -> dict[str, str]:
     words = snake_case(re.sub(r"[^A-Za-z0-9]", "_", name))
     context = {
         "c": c,
+        "serializers": Serializers(c),
         "prefix": c.prefix,
         "PREFIX": c.prefix.upper(),
         "name": name,

@@ -1,8 +1,8 @@
 /* Packets: events as compact bytes for a network. docs/packets.md gives the format.
  *
  * A packet holds an event's type and arguments, and nothing else. The generated game_encode_* and
- * game_decode_* are the fast way to write and read one; evq_encode and evq_decode do the same from the
- * reflection tables. Nothing here allocates.
+ * game_decode_* are the fast way to write and read one of a known type; evq_encode and evq_decode do the same
+ * for any type, from the reflection tables. Nothing here allocates.
  *
  * A call that fails returns the reason, describes it in `error` unless that is NULL, and leaves the writer,
  * the reader and its result as they were. Only the unused part of a buffer may have been written to. */

@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE packet.c read.c wire.c write.c)
+target_sources(evq PRIVATE packet.c read.c write.c)

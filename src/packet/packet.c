@@ -41,47 +41,95 @@ evq_status evq_encode(evq_writer *writer, const evq_event *event, evq_error *err
     return status;
 }
 
+evq_status evq_wire_encode(evq_writer *writer, const evq_schema *schema, evq_type type, const void *args,
+                           evq_error *error) {
+    const evq_event event = evqi_plain_event(schema, type, args);
+    return evq_encode(writer, &event, error);
+}
+
+evq_status evq_wire_encode_event(evq_writer *writer, const evq_schema *schema, const evq_event *event,
+                                 evq_error *error) {
+    if (!event || !event->schema || event->schema == schema) return evq_encode(writer, event, error);
+    return evqi_error_set(error, EVQ_ERROR_SCHEMA, "the event is of schema `%s`, not `%s`",
+                          event->schema->name, schema->name);
+}
+
+static evq_type find_type(const evq_schema *schema, const evq_type *by_id, uint32_t id) {
+    uint32_t low = 0, high = schema->type_count;
+    while (low < high) {
+        const uint32_t next = by_id ? low + (high - low) / 2 : low;
+        const evq_type type = by_id ? by_id[next] : next;
+        if (schema->types[type].id == id) return type;
+        if (by_id && schema->types[type].id > id) {
+            high = next;
+        } else {
+            low = next + 1;
+        }
+    }
+    return EVQ_NO_TYPE;
+}
+
 /* Finds the type of the next packet. */
-static evq_status peek_type(const evq_reader *reader, const evq_schema *schema, evq_type *type,
-                            evq_error *error) {
+static evq_status peek(const evq_reader *reader, const evq_schema *schema, const evq_type *by_id,
+                       evq_type *type, evq_error *error) {
     evq_status status = evqi_schema_check_version(schema, error);
     if (!status) status = check_reader(reader, ID_SIZE, "a packet's id", error);
     if (status) return status;
     uint32_t id = 0;
     EVQ_GET(reader->data + reader->position, id);
-    for (*type = 0; *type < schema->type_count; ++*type) {
-        const evq_type_info *info = &schema->types[*type];
-        if (info->id == id) return evqi_check_serializable(info, EVQ_ERROR_MALFORMED, error);
-    }
+    *type = find_type(schema, by_id, id);
+    if (*type != EVQ_NO_TYPE)
+        return evqi_check_serializable(&schema->types[*type], EVQ_ERROR_MALFORMED, error);
     return evqi_error_set(
         error, EVQ_ERROR_INCOMPATIBLE,
         "cannot decode the packet at byte %zu: schema `%s` has no event with id 0x%08" PRIx32,
         reader->position, schema->name, id);
 }
 
-/* Reports bad arguments if they are, and otherwise how much scratch they need with their struct. */
-static evq_status refuse_for_scratch(evq_reader reader, const evq_type_info *type, evq_error *error) {
+evq_type evq_wire_peek(const evq_reader *reader, const evq_schema *schema, const evq_type *by_id) {
+    evq_type type = EVQ_NO_TYPE;
+    return peek(reader, schema, by_id, &type, NULL) ? EVQ_NO_TYPE : type;
+}
+
+/* Reports bad arguments if they are. If not, the scratch was too small for them and `extra` bytes. */
+static evq_status refuse_args(evq_reader reader, const evq_type_info *type, size_t extra, evq_error *error) {
     size_t needed = 0;
     reader.position += ID_SIZE;
     const evq_status status = evqi_values_skip(&reader, type, &needed, error);
-    if (status) return status;
-    return evqi_scratch_refuse(&reader, type, (uint64_t)needed + type->args.size + type->args.alignment - 1,
-                               error);
+    return status ? status : evqi_scratch_refuse(&reader, type, (uint64_t)needed + extra, error);
 }
 
-evq_status evq_decode(evq_reader *reader, const evq_schema *schema, evq_event *event, evq_error *error) {
+evq_status evq_wire_refuse(const evq_reader *reader, const evq_schema *schema, evq_type type, bool has_result,
+                           evq_error *error) {
+    if (!has_result) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the place for the arguments is NULL");
+    evq_type found = 0;
+    const evq_status status = peek(reader, schema, NULL, &found, error);
+    if (status) return status;
+    if (found == type) return refuse_args(*reader, &schema->types[type], 0, error);
+    return evqi_error_set(error, EVQ_ERROR_VALUE, "the packet at byte %zu holds `%s`, not `%s`",
+                          reader->position, schema->types[found].name, schema->types[type].name);
+}
+
+evq_status evq_wire_decode(evq_reader *reader, const evq_schema *schema, const evq_type *by_id,
+                           evq_event *event, evq_error *error) {
     if (!event) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the event is NULL");
     evq_type type = 0;
-    const evq_status status = peek_type(reader, schema, &type, error);
+    const evq_status status = peek(reader, schema, by_id, &type, error);
     if (status) return status;
     const evq_type_info *info = &schema->types[type];
     evq_reader next = *reader;
     next.position += ID_SIZE;
-    void *args = evqi_scratch_take(&next, info->args.size, info->args.alignment);
-    if (!args || evqi_values_read(&next, info, args, NULL)) return refuse_for_scratch(*reader, info, error);
+    void *args = evq_wire_scratch(&next, &next.scratch_used, info->args.size, info->args.alignment);
+    if (!args || evqi_values_read(&next, info, args, NULL)) {
+        return refuse_args(*reader, info, (size_t)info->args.size + info->args.alignment - 1, error);
+    }
     *reader = next;
     *event = evqi_plain_event(schema, type, args);
     return EVQ_OK;
+}
+
+evq_status evq_decode(evq_reader *reader, const evq_schema *schema, evq_event *event, evq_error *error) {
+    return evq_wire_decode(reader, schema, NULL, event, error);
 }
 
 evq_status evq_encode_hello(evq_writer *writer, const evq_schema *schema, evq_error *error) {

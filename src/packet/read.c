@@ -151,7 +151,7 @@ static bool get_array(input *in, const evq_field *field, char *place, evq_array 
         const size_t size = count * evqi_item_size(field);
         const size_t alignment = evqi_item_alignment(field);
         in->scratch_needed += size + alignment - 1;
-        if (place) array->items = evqi_scratch_take(&in->reader, size, alignment);
+        if (place) array->items = evq_wire_scratch(&in->reader, &in->reader.scratch_used, size, alignment);
         if (!array->items) in->is_out_of_scratch = true;
     }
     if (place) memcpy(place, array, sizeof *array);
@@ -200,16 +200,6 @@ evq_status evqi_values_read(evq_reader *reader, const evq_type_info *type, void 
     if (in.is_out_of_scratch) return evqi_scratch_refuse(reader, type, in.scratch_needed, error);
     *reader = in.reader;
     return EVQ_OK;
-}
-
-void *evqi_scratch_take(evq_reader *reader, size_t size, size_t alignment) {
-    if (!reader->scratch || reader->scratch_used > reader->scratch_size) return NULL;
-    const size_t left = reader->scratch_size - reader->scratch_used;
-    uint8_t *next = reader->scratch + reader->scratch_used;
-    const size_t padding = (0 - (uintptr_t)next) & (alignment - 1);
-    if (padding > left || size > left - padding) return NULL;
-    reader->scratch_used += padding + size;
-    return next + padding;
 }
 
 evq_status evqi_scratch_refuse(const evq_reader *reader, const evq_type_info *type, uint64_t needed,

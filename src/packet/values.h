@@ -27,9 +27,6 @@ evq_status evqi_values_skip(evq_reader *reader, const evq_type_info *type, size_
  */
 evq_status evqi_values_read(evq_reader *reader, const evq_type_info *type, void *args, evq_error *error);
 
-/* Takes aligned room from the reader's scratch, or returns NULL. `size` is at least 1. */
-void *evqi_scratch_take(evq_reader *reader, size_t size, size_t alignment);
-
 /* Reports that the scratch lacks `needed` bytes. */
 evq_status evqi_scratch_refuse(const evq_reader *reader, const evq_type_info *type, uint64_t needed,
                                evq_error *error);

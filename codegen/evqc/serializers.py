@@ -1,0 +1,139 @@
+"""Plans the straight-line encoders and decoders, as chains of the steps in <evq/wire.h>.
+
+They are inline in the header, so a program compiles only those that it calls: a C compiler takes several
+milliseconds over each, and a large schema has thousands.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from . import model
+from .cmodel import CEnum, CEvent, CField, CRecord, CSchema
+
+_COUNT_SIZE = 4
+
+
+@dataclass(frozen=True)
+class _Item:
+    """How one value of a type is stored."""
+
+    size: int  # on the wire; the least, if it varies
+    varies: bool
+    step: str  # its function, with {} for `pack` or `unpack`; none for a number
+
+
+@dataclass(frozen=True)
+class EnumCodec:
+    type: CEnum
+    size: int
+    cases: list[str]
+
+
+@dataclass(frozen=True)
+class StructCodec:
+    type: CRecord
+    pack: list[str]
+    unpack: list[str]
+
+
+@dataclass(frozen=True)
+class EventCodec:
+    event: CEvent
+    pack: list[str]
+    unpack: list[str]
+
+
+class Serializers:
+    def __init__(self, c: CSchema) -> None:
+        self._c = c
+        self._items: dict[model.Type, _Item] = {}
+        self.enums: list[EnumCodec] = []
+        self.structs: list[StructCodec] = []  # each after those that it uses
+        self.events = [self._plan_event(event) for event in c.events if event.event.is_serialized]
+        self.by_id = [event.constant for event in sorted(c.events, key=lambda event: event.event.id)]
+
+    def _plan_event(self, event: CEvent) -> EventCodec:
+        paths = event.args.paths
+        start = f"{event.event.id:#010x}, {self._run(paths, 0)})"
+        return EventCodec(
+            event,
+            [f"evq_pack_begin(&out, writer, {start}", *self._chain(paths, "pack", "&out", "args.")],
+            [f"evq_unpack_begin(&in, reader, {start}", *self._chain(paths, "unpack", "&in", "decoded.")],
+        )
+
+    def _item(self, type_: model.Type) -> _Item:
+        if type_ not in self._items:
+            if isinstance(type_, model.Struct):
+                self._items[type_] = self._plan_struct(type_)
+            elif isinstance(type_, model.Enum):
+                self._items[type_] = self._plan_enum(type_)
+            elif type_.is_integer or type_.is_float:
+                self._items[type_] = _Item(type_.size, False, "")
+            else:
+                self._items[type_] = _Item(1, type_.name != "bool", f"evq_{{}}_{type_.name}")
+        return self._items[type_]
+
+    def _plan_enum(self, source: model.Enum) -> _Item:
+        enum = self._c.by_model[source]
+        assert isinstance(enum, CEnum)
+        cases: dict[str, str] = {}
+        for constant in enum.constants:
+            cases.setdefault(constant.value, constant.name)
+        self.enums.append(EnumCodec(enum, source.size, list(cases.values())))
+        return _Item(source.size, False, f"{enum.name}_{{}}_")
+
+    def _plan_struct(self, source: model.Struct) -> _Item:
+        record = self._c.by_model[source]
+        assert isinstance(record, CRecord)
+        paths = record.paths
+        if not paths:
+            return _Item(1, False, "evq_{}_empty")
+        varies = any(self._varies(field) for field in source.fields)
+        pack = self._chain(paths, "pack", "out", "members->")
+        unpack = self._chain(paths, "unpack", "in", "members->")
+        if varies and (run := self._run(paths, 0)):  # a struct of fixed size is part of its user's run
+            pack.insert(0, f"evq_pack_room(out, {run})")
+            unpack.insert(0, f"evq_unpack_room(in, {run})")
+        self.structs.append(StructCodec(record, pack, unpack))
+        return _Item(sum(map(self._size, source.fields)), varies, f"{record.private}_{{}}_")
+
+    def _varies(self, field: model.Field) -> bool:
+        return field.shape == "variable" or self._item(field.type).varies
+
+    def _size(self, field: model.Field) -> int:
+        return _COUNT_SIZE if field.shape == "variable" else self._item(field.type).size * field.length
+
+    def _run(self, paths: list[tuple[str, CField]], start: int) -> int:
+        """The size of the fields from `start` up to the next whose size varies."""
+        size = 0
+        for _, field in paths[start:]:
+            if self._varies(field.field):
+                break
+            size += self._size(field.field)
+        return size
+
+    def _chain(self, paths: list[tuple[str, CField]], verb: str, cursor: str, owner: str) -> list[str]:
+        """The steps for some fields, given that there is room for the first run."""
+        steps = []
+        for index, (path, field) in enumerate(paths):
+            steps.append(self._step(field, verb, cursor, owner + path))
+            if self._varies(field.field) and (run := self._run(paths, index + 1)):
+                steps.append(f"evq_{verb}_room({cursor}, {run})")
+        return steps
+
+    def _step(self, field: CField, verb: str, cursor: str, place: str) -> str:
+        item, shape = self._item(field.field.type), field.field.shape
+        step = item.step.format(verb)
+        if shape == "single":
+            return (
+                f"{step}({cursor}, &{place})"
+                if step
+                else f"evq_{verb}_number({cursor}, &{place}, {item.size})"
+            )
+        size = f"sizeof({field.item.name})"
+        if shape == "fixed":
+            return f"evq_{verb}_items({cursor}, {place}, {size}, {field.field.length}, {step or 'NULL'})"
+        if verb == "unpack":
+            size += f", EVQ_ALIGNOF({field.item.name})"
+        return f"evq_{verb}_array({cursor}, &{place}, {size}, {item.size}, {step or 'NULL'})"
