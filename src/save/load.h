@@ -1,0 +1,22 @@
+/* Loading a save into a bus, in steps, for a caller that goes on reading with the same migration. */
+#ifndef EVQI_LOAD_H
+#define EVQI_LOAD_H
+
+#include "core/bus.h"
+#include "save/migration.h"
+#include "save/reader.h"
+
+typedef struct evqi_load {
+    evq_load_options options; /* the caller's to set, */
+    bool must_end;            /* as is this: nothing may follow the save */
+    evq_save_info info;
+    evqi_save_reader reader;
+    evqi_migration migration; /* from `reader.schema` to the bus's */
+} evqi_load;
+
+/* Loads the save at the source's position into an idle bus, or changes nothing. It reports nothing. What it
+ * leaves in `load` is in the bus's memory; close it whether or not this fails. */
+evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error);
+void evqi_load_close(evqi_load *load);
+
+#endif
