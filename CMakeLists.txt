@@ -3,12 +3,25 @@ project(evq VERSION 1.0.0 LANGUAGES C DESCRIPTION "Typed, timed, cancellable, sa
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" EVQ_IS_TOP_LEVEL)
 
-include(cmake/evqAddEvents.cmake OPTIONAL)
+include(cmake/evqAddEvents.cmake)
 include(cmake/Developer.cmake)
 
 add_subdirectory(src)
 
-if(EVQ_IS_TOP_LEVEL AND EVQ_BUILD_TESTS)
+if(EVQ_IS_TOP_LEVEL)
   enable_testing()
-  add_subdirectory(tests)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt")
+    add_subdirectory(tools)
+  endif()
+  if(EVQ_BUILD_EXAMPLES)
+    include(cmake/CommittedEvents.cmake)
+    evq_add_events(game_events events.def)
+    evq_keep_generated(game_events generated)
+    add_subdirectory(examples)
+  endif()
+  if(EVQ_BUILD_TESTS)
+    add_subdirectory(tests)
+  endif()
 endif()
+
+include(cmake/Install.cmake OPTIONAL)
