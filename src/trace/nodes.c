@@ -1,0 +1,174 @@
+#include "trace/nodes.h"
+
+#include <string.h>
+
+#include "base/args.h"
+
+enum { SLAB_SIZE = 16 << 10, FEWEST_CHAINS = 16, GRAIN = 8 };
+
+typedef struct evqi_slab {
+    struct evqi_slab *next;
+    size_t size;
+} evqi_slab;
+
+typedef struct evqi_file {
+    struct evqi_file *next;
+    char name[];
+} evqi_file;
+
+/* ---- Memory ---- */
+
+static bool add_slab(evqi_nodes *nodes, size_t size) {
+    evqi_slab *slab = evqi_allocate(nodes->bus, size);
+    if (!slab) return false;
+    *slab = (evqi_slab){nodes->slabs, size};
+    nodes->slabs = slab;
+    nodes->unused = (char *)(slab + 1);
+    nodes->unused_size = size - sizeof *slab;
+    return true;
+}
+
+static void *take(evqi_nodes *nodes, size_t size) {
+    size = evqi_round_up(size, GRAIN);
+    if (size > nodes->unused_size && !(nodes->can_grow && add_slab(nodes, SLAB_SIZE + size))) return NULL;
+    nodes->unused_size -= size;
+    nodes->unused += size;
+    return nodes->unused - size;
+}
+
+static evqi_node **chain_of(const evqi_nodes *nodes, evq_handle handle) {
+    return &nodes->chains[evqi_hash_target(handle.id, (uint32_t)nodes->chain_count)];
+}
+
+static void add_to_chain(const evqi_nodes *nodes, evqi_node *node) {
+    evqi_node **chain = chain_of(nodes, node->cause.handle);
+    node->next = *chain;
+    *chain = node;
+}
+
+static bool set_chain_count(evqi_nodes *nodes, size_t count) {
+    evqi_node **old = nodes->chains;
+    const size_t old_count = nodes->chain_count;
+    evqi_node **chains = count <= UINT32_MAX ? evqi_allocate(nodes->bus, count * sizeof(evqi_node *)) : NULL;
+    if (!chains) return false;
+    for (size_t i = 0; i < count; i++) chains[i] = NULL;
+    nodes->chains = chains;
+    nodes->chain_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (evqi_node *node = old[i], *next; node; node = next) {
+            next = node->next;
+            add_to_chain(nodes, node);
+        }
+    }
+    evqi_release(nodes->bus, old, old_count * sizeof(evqi_node *));
+    return true;
+}
+
+bool evqi_nodes_init(evqi_nodes *nodes, evq_bus *bus, size_t memory, uint32_t history_limit) {
+    *nodes = (evqi_nodes){.bus = bus, .can_grow = !memory, .history_limit = history_limit};
+    if (!memory) return set_chain_count(nodes, FEWEST_CHAINS);
+    const size_t count = memory / sizeof(evqi_node) / 2;
+    return count && set_chain_count(nodes, count) && add_slab(nodes, memory - count * sizeof(evqi_node *));
+}
+
+void evqi_nodes_destroy(evqi_nodes *nodes) {
+    evqi_release(nodes->bus, nodes->chains, nodes->chain_count * sizeof(evqi_node *));
+    for (evqi_slab *slab = nodes->slabs, *next; slab; slab = next) {
+        next = slab->next;
+        evqi_release(nodes->bus, slab, slab->size);
+    }
+}
+
+/* ---- Finding by handle ---- */
+
+void evqi_nodes_list(evqi_nodes *nodes, evqi_node *node) {
+    if (++nodes->listed > nodes->chain_count && nodes->can_grow) set_chain_count(nodes, 2 * nodes->listed);
+    add_to_chain(nodes, node);
+}
+
+evqi_node *evqi_nodes_find(const evqi_nodes *nodes, evq_handle handle) {
+    evqi_node *node = *chain_of(nodes, handle);
+    while (node && node->cause.handle.id != handle.id) node = node->next;
+    return node;
+}
+
+static void unlist(evqi_nodes *nodes, evqi_node *node) {
+    evqi_node **link = chain_of(nodes, node->cause.handle);
+    while (*link != node) link = &(*link)->next;
+    *link = node->next;
+    nodes->listed--;
+    evqi_node_release(nodes, node);
+}
+
+static void forget_oldest(evqi_nodes *nodes) {
+    evqi_node *node = nodes->oldest;
+    nodes->oldest = node->link;
+    nodes->history_count--;
+    unlist(nodes, node);
+}
+
+void evqi_nodes_retire(evqi_nodes *nodes, evqi_node *node) {
+    node->link = NULL;
+    *(nodes->oldest ? &nodes->newest->link : &nodes->oldest) = node;
+    nodes->newest = node;
+    if (++nodes->history_count > nodes->history_limit) forget_oldest(nodes);
+}
+
+void evqi_nodes_clear(evqi_nodes *nodes) {
+    for (size_t i = 0; nodes->listed; i++) {
+        while (nodes->chains[i]) unlist(nodes, nodes->chains[i]);
+    }
+    nodes->oldest = NULL;
+    nodes->history_count = 0;
+}
+
+/* ---- Nodes ---- */
+
+static evqi_node *take_node(evqi_nodes *nodes) {
+    evqi_node *node = nodes->free ? NULL : take(nodes, sizeof *node);
+    if (node) return node;
+    while (!nodes->free && nodes->oldest) forget_oldest(nodes);
+    node = nodes->free;
+    if (node) nodes->free = node->next;
+    return node;
+}
+
+evqi_node *evqi_node_make(evqi_nodes *nodes, const evq_cause *cause, evqi_node *parent) {
+    evqi_node *node = take_node(nodes);
+    if (!node) return NULL;
+    *node = (evqi_node){.cause = *cause, .generation = parent ? parent->generation + 1 : 0, .references = 1};
+    evqi_node_set_parent(nodes, node, parent);
+    return node;
+}
+
+void evqi_node_set_parent(evqi_nodes *nodes, evqi_node *node, evqi_node *parent) {
+    if (parent) parent->references++;
+    evqi_node_release(nodes, node->parent);
+    node->parent = parent;
+    node->kept = parent ? parent->kept + 1 : 0;
+}
+
+void evqi_node_release(evqi_nodes *nodes, evqi_node *node) {
+    for (; node && --node->references == 0; node = node->parent) {
+        node->next = nodes->free;
+        nodes->free = node;
+    }
+}
+
+/* ---- File names ---- */
+
+const char *evqi_nodes_keep_file(evqi_nodes *nodes, const char *file) {
+    if (!file) return NULL;
+    const size_t size = strlen(file) + 1;
+    /* Paths share their beginnings and their extensions, so the letter before those tells most apart. */
+    const size_t hash = size + (size > 3 ? (unsigned char)file[size - 4] * 7U : 0);
+    evqi_file **chain = &nodes->files[hash % EVQI_FILE_CHAINS];
+    for (const evqi_file *kept = *chain; kept; kept = kept->next) {
+        if (strcmp(kept->name, file) == 0) return kept->name;
+    }
+    evqi_file *kept = take(nodes, sizeof *kept + size);
+    if (!kept) return NULL;
+    kept->next = *chain;
+    *chain = kept;
+    return memcpy(kept->name, file, size);
+}
