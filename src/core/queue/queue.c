@@ -83,6 +83,7 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
             index_record(queue, place, record);
         }
         lane->first_fresh = place;
+        queue->is_disturbed = true;
     }
 }
 
@@ -229,6 +230,7 @@ static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size
     if (entry->period || size > evqi_lane_limit(&queue->pool) || info->alignment > EVQI_WORD) return NULL;
     if (lane->priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
     if (!evqi_lane_has_room(lane, size) && !reserve_lane(queue, lane, size)) return NULL;
+    queue->is_disturbed |= lane->priority != entry->priority;
     lane->priority = entry->priority;
     evqi_record *record = evqi_lane_append(lane, size);
     write_contents(record, entry, info);
