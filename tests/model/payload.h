@@ -1,0 +1,21 @@
+/* Arguments that follow from an event's id, so that any copy of them can be checked. */
+#ifndef MODEL_PAYLOAD_H
+#define MODEL_PAYLOAD_H
+
+#include "sim_events.h"
+
+typedef union payload {
+    sim_plain_args plain;
+    sim_text_args text;
+    sim_wide_args wide;
+    sim_grandchild_args grandchild;
+} payload;
+
+void payload_make(payload *args, evq_type type, uint64_t id);
+void payload_check(const evq_event *event);
+
+/* Through the generated functions, which have quick paths of their own. */
+evq_handle payload_post(evq_bus *bus, evq_type type, evq_target target, const payload *args, evq_when when);
+evq_flow payload_send(evq_bus *bus, evq_type type, evq_target target, const payload *args);
+
+#endif
