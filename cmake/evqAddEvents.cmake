@@ -17,18 +17,6 @@ else()
   set_property(GLOBAL PROPERTY EVQ_CODEGEN_DIR "${EVQ_CODEGEN_DIR}")
 endif()
 
-# Sets <result> to the interpreter behind <python> if it can run evqc, and otherwise to "".
-function(_evq_try_python result python)
-  execute_process(
-    COMMAND "${python}" -c "import sys, jinja2; assert sys.version_info >= (3, 9); print(sys.executable)"
-    RESULT_VARIABLE failed OUTPUT_VARIABLE interpreter OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  if(failed)
-    set(interpreter "")
-  endif()
-  file(TO_CMAKE_PATH "${interpreter}" interpreter)
-  set(${result} "${interpreter}" PARENT_SCOPE)
-endfunction()
-
 # Every Python on the host, likeliest first. A cross toolchain's root is never searched.
 function(_evq_list_pythons result)
   file(TO_CMAKE_PATH "$ENV{PATH}" folders)
@@ -43,6 +31,21 @@ function(_evq_list_pythons result)
   set(${result} "${pythons}" PARENT_SCOPE)
 endfunction()
 
+# Sets <result> to the interpreter behind the first of <candidates> that can import <modules>, or to "".
+function(_evq_first_python result modules candidates)
+  set(${result} "" PARENT_SCOPE)
+  foreach(python IN LISTS candidates)
+    execute_process(
+      COMMAND "${python}" -c "import sys, ${modules}; assert sys.version_info >= (3, 9); print(sys.executable)"
+      RESULT_VARIABLE failed OUTPUT_VARIABLE interpreter OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(NOT failed)
+      string(REPLACE "\\" "/" interpreter "${interpreter}")
+      set(${result} "${interpreter}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
 function(_evq_find_python result)
   set(chosen "${EVQ_PYTHON}")
   if(NOT chosen)
@@ -53,13 +56,7 @@ function(_evq_find_python result)
     if(NOT chosen)
       _evq_list_pythons(candidates)
     endif()
-    set(found "")
-    foreach(candidate IN LISTS candidates)
-      _evq_try_python(found "${candidate}")
-      if(found)
-        break()
-      endif()
-    endforeach()
+    _evq_first_python(found jinja2 "${candidates}")
     if(NOT found)
       list(JOIN candidates ", " tried)
       message(FATAL_ERROR
@@ -75,14 +72,20 @@ function(_evq_find_python result)
 endfunction()
 
 # Runs `evqc generate <schema> <ARGUMENTS>` whenever anything that it read last time has changed.
-function(_evq_generate schema depfile)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "OUTPUTS;ARGUMENTS")
+function(_evq_generate target schema depfile)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "OUTPUTS;ARGUMENTS")
   _evq_find_python(python)
   get_property(codegen GLOBAL PROPERTY EVQ_CODEGEN_DIR)
   # evqc leaves an unchanged file alone. Ninja remembers that it ran; other tools go by the file's time.
-  set(touch "")
+  set(tidy "")
   if(NOT CMAKE_GENERATOR MATCHES "Ninja")
-    set(touch COMMAND "${CMAKE_COMMAND}" -E touch_nocreate ${arg_OUTPUTS})
+    set(tidy COMMAND "${CMAKE_COMMAND}" -E touch_nocreate ${arg_OUTPUTS})
+  endif()
+  # For Make, CMake adds each depfile to a list that it never trims, so a deleted include would make every later
+  # build run evqc. Without the list, it starts again from the depfiles.
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    list(APPEND tidy COMMAND "${CMAKE_COMMAND}" -E rm -f
+      "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
   endif()
   set(dependencies "")
   if(CMAKE_GENERATOR MATCHES "Ninja|Makefiles" OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.21)
@@ -94,18 +97,18 @@ function(_evq_generate schema depfile)
   add_custom_command(
     OUTPUT ${arg_OUTPUTS}
     COMMAND "${python}" "${codegen}/launch.py" generate "${schema}" ${arg_ARGUMENTS} --depfile "${depfile}"
-    ${touch}
+    ${tidy}
     DEPENDS "${schema}" "${codegen}/launch.py"
     ${dependencies}
     COMMENT "Generating ${first} from ${schema_name}"
     VERBATIM)
 endfunction()
 
-function(_evq_add_events target schema)
+function(_evq_add_library target schema)
   get_filename_component(schema "${schema}" ABSOLUTE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_generated")
   set(files "${folder}/${target}.h" "${folder}/${target}.c")
-  _evq_generate("${schema}" "${folder}/${target}.d" OUTPUTS ${files} ARGUMENTS -o "${folder}" --name "${target}")
+  _evq_generate(${target} "${schema}" "${folder}/${target}.d" OUTPUTS ${files} ARGUMENTS -o "${folder}" --name "${target}")
 
   add_library(${target} STATIC ${files})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
@@ -132,7 +135,7 @@ function(_evq_add_template target schema template output)
   string(MD5 key "${output}")
   get_filename_component(output_folder "${output}" DIRECTORY)
   get_filename_component(output_name "${output}" NAME)
-  _evq_generate("${schema}" "${folder}/${key}.d"
+  _evq_generate(${target} "${schema}" "${folder}/${key}.d"
     OUTPUTS "${output}" ARGUMENTS --template "${template}" -o "${output_folder}" --name "${output_name}")
   target_sources(${target} PRIVATE "${output}")
   set_source_files_properties("${output}" PROPERTIES HEADER_FILE_ONLY ON)
@@ -143,7 +146,7 @@ macro(evq_add_events target schema)
   if(NOT CMAKE_C_COMPILER_LOADED)
     enable_language(C)
   endif()
-  _evq_add_events("${target}" "${schema}" ${ARGN})
+  _evq_add_library("${target}" "${schema}" ${ARGN})
 endmacro()
 
 cmake_policy(POP)

@@ -110,6 +110,20 @@ const evq_schema game_schema = {
     .fingerprint = UINT64_C(0x9381b159bd124fc6),
 };
 
+/* ---- Packets ---- */
+
+/* The types in order of their stable ids. */
+const evq_type game_ids_[] = {
+    GAME_EVENT_DAMAGE,
+    GAME_EVENT_GRENADE_THROWN,
+    GAME_EVENT_PLAYER_SPAWNED,
+    GAME_EVENT_ALARM_RANG,
+    GAME_EVENT_GRENADE_DEFUSED,
+    GAME_EVENT_DISMOUNT,
+    GAME_EVENT_BLINK,
+    GAME_EVENT_LEVEL_STARTED,
+};
+
 /* ---- Dispatching ---- */
 
 evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, void *user) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <evq/glue.h>
+#include <evq/wire.h>
 
 #if EVQ_ABI_VERSION != 1
 #error "game_events.h was generated for another version of evq: run evqc again"
@@ -426,6 +427,245 @@ static inline const game_damage_args *game_as_damage(const evq_event *event) {
     return (const game_damage_args *)evq_glue_as(event, &game_schema, GAME_EVENT_DAMAGE);
 }
 
+/* ---- Packets: <evq/packet.h> has the rules ---- */
+
+static inline bool game_damage_kind_valid_(const void *place) {
+    game_damage_kind number;
+    memcpy(&number, place, sizeof number);
+    switch (number) {
+    case GAME_DAMAGE_KIND_PHYSICAL:
+    case GAME_DAMAGE_KIND_FIRE:
+    case GAME_DAMAGE_KIND_EXPLOSIVE:
+        return true;
+    default: return false;
+    }
+}
+
+static inline bool game_damage_kind_pack_(evq_packer *out, const void *place) {
+    return game_damage_kind_valid_(place) && evq_pack_number(out, place, 1);
+}
+
+static inline bool game_damage_kind_unpack_(evq_unpacker *in, void *place) {
+    return evq_unpack_number(in, place, 1) && game_damage_kind_valid_(place);
+}
+
+static inline bool game_vec3_pack_(evq_packer *out, const void *place) {
+    const game_vec3 *members = (const game_vec3 *)place;
+    return evq_pack_number(out, &members->x, 4) &&
+           evq_pack_number(out, &members->y, 4) &&
+           evq_pack_number(out, &members->z, 4);
+}
+
+static inline bool game_vec3_unpack_(evq_unpacker *in, void *place) {
+    game_vec3 *members = (game_vec3 *)place;
+    return evq_unpack_number(in, &members->x, 4) &&
+           evq_unpack_number(in, &members->y, 4) &&
+           evq_unpack_number(in, &members->z, 4);
+}
+
+static inline evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args,
+                                                   evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xeab10a86, 0) &&
+        evq_pack_string(&out, &args.level)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, &args, error);
+}
+
+static inline evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
+                                                   evq_error *error) {
+    evq_unpacker in;
+    game_level_started_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0xeab10a86, 0) &&
+        evq_unpack_string(&in, &decoded.level)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_LEVEL_STARTED, args != NULL, error);
+}
+#define game_decode_level_started(reader, args, ...) \
+    game_decode_level_started(reader, EVQ_EXACTLY(game_level_started_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args,
+                                                    evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x740077ae, 4) &&
+        evq_pack_number(&out, &args.player, 4) &&
+        evq_pack_string(&out, &args.name) &&
+        evq_pack_room(&out, 12) &&
+        game_vec3_pack_(&out, &args.position)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, &args, error);
+}
+
+static inline evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
+                                                    evq_error *error) {
+    evq_unpacker in;
+    game_player_spawned_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x740077ae, 4) &&
+        evq_unpack_number(&in, &decoded.player, 4) &&
+        evq_unpack_string(&in, &decoded.name) &&
+        evq_unpack_room(&in, 12) &&
+        game_vec3_unpack_(&in, &decoded.position)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_PLAYER_SPAWNED, args != NULL, error);
+}
+#define game_decode_player_spawned(reader, args, ...) \
+    game_decode_player_spawned(reader, EVQ_EXACTLY(game_player_spawned_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args,
+                                                evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x8c25bb18, 0) &&
+        evq_pack_string(&out, &args.zone) &&
+        evq_pack_room(&out, 1) &&
+        evq_pack_number(&out, &args.loudness, 1)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_ALARM_RANG, &args, error);
+}
+
+static inline evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
+                                                evq_error *error) {
+    evq_unpacker in;
+    game_alarm_rang_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x8c25bb18, 0) &&
+        evq_unpack_string(&in, &decoded.zone) &&
+        evq_unpack_room(&in, 1) &&
+        evq_unpack_number(&in, &decoded.loudness, 1)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_ALARM_RANG, args != NULL, error);
+}
+#define game_decode_alarm_rang(reader, args, ...) \
+    game_decode_alarm_rang(reader, EVQ_EXACTLY(game_alarm_rang_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_blink(evq_writer *writer, evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xdbd66129, 0)) return evq_pack_end(&out, writer);
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_BLINK, NULL, error);
+}
+
+static inline evq_status game_decode_blink(evq_reader *reader, evq_error *error) {
+    evq_unpacker in;
+    if (evq_unpack_begin(&in, reader, 0xdbd66129, 0)) return evq_unpack_end(&in, reader);
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_BLINK, true, error);
+}
+
+static inline evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
+                                                    evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x35343abb, 8) &&
+        evq_pack_number(&out, &args.thrower, 4) &&
+        evq_pack_number(&out, &args.fuse_seconds, 4)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, &args, error);
+}
+
+static inline evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
+                                                    evq_error *error) {
+    evq_unpacker in;
+    game_grenade_thrown_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x35343abb, 8) &&
+        evq_unpack_number(&in, &decoded.thrower, 4) &&
+        evq_unpack_number(&in, &decoded.fuse_seconds, 4)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_GRENADE_THROWN, args != NULL, error);
+}
+#define game_decode_grenade_thrown(reader, args, ...) \
+    game_decode_grenade_thrown(reader, EVQ_EXACTLY(game_grenade_thrown_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args,
+                                                     evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xbc3d4f21, 4) &&
+        evq_pack_number(&out, &args.by, 4)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, &args, error);
+}
+
+static inline evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
+                                                     evq_error *error) {
+    evq_unpacker in;
+    game_grenade_defused_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0xbc3d4f21, 4) &&
+        evq_unpack_number(&in, &decoded.by, 4)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_GRENADE_DEFUSED, args != NULL, error);
+}
+#define game_decode_grenade_defused(reader, args, ...) \
+    game_decode_grenade_defused(reader, EVQ_EXACTLY(game_grenade_defused_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_dismount(evq_writer *writer, evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xc00cd8f0, 0)) return evq_pack_end(&out, writer);
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DISMOUNT, NULL, error);
+}
+
+static inline evq_status game_decode_dismount(evq_reader *reader, evq_error *error) {
+    evq_unpacker in;
+    if (evq_unpack_begin(&in, reader, 0xc00cd8f0, 0)) return evq_unpack_end(&in, reader);
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_DISMOUNT, true, error);
+}
+
+static inline evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x2df7d460, 8) &&
+        evq_pack_number(&out, &args.attacker, 4) &&
+        evq_pack_number(&out, &args.amount, 4) &&
+        evq_pack_string(&out, &args.weapon) &&
+        evq_pack_room(&out, 1) &&
+        game_damage_kind_pack_(&out, &args.kind)) {
+        return evq_pack_end(&out, writer);
+    }
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DAMAGE, &args, error);
+}
+
+static inline evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
+    evq_unpacker in;
+    game_damage_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x2df7d460, 8) &&
+        evq_unpack_number(&in, &decoded.attacker, 4) &&
+        evq_unpack_number(&in, &decoded.amount, 4) &&
+        evq_unpack_string(&in, &decoded.weapon) &&
+        evq_unpack_room(&in, 1) &&
+        game_damage_kind_unpack_(&in, &decoded.kind)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_DAMAGE, args != NULL, error);
+}
+#define game_decode_damage(reader, args, ...) \
+    game_decode_damage(reader, EVQ_EXACTLY(game_damage_args *, args), __VA_ARGS__)
+
+extern const evq_type game_ids_[];
+
+/* Appends an event of any of this schema's types, as evq_encode does. */
+static inline evq_status game_encode(evq_writer *writer, const evq_event *event, evq_error *error) {
+    return evq_wire_encode_event(writer, &game_schema, event, error);
+}
+
+/* Reads the next packet, whatever its type, as evq_decode does. */
+static inline evq_status game_decode(evq_reader *reader, evq_event *event, evq_error *error) {
+    return evq_wire_decode(reader, &game_schema, game_ids_, event, error);
+}
+
+/* The type of the next packet, for choosing its decoder, or EVQ_NO_TYPE if none would take it. */
+static inline evq_type game_peek_type(const evq_reader *reader) {
+    return evq_wire_peek(reader, &game_schema, game_ids_);
+}
+
 /* ---- Dispatching ---- */
 
 /* A handler for each event that you care about. Leave the rest NULL. */
@@ -460,6 +700,12 @@ struct evq_glue_traits<game_level_started_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_LEVEL_STARTED;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_level_started_args &args, evq_when when) {
+        return (game_post_level_started)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_level_started_args &args) {
+        return (game_send_level_started)(bus, target, args);
+    }
 };
 
 template <>
@@ -467,6 +713,12 @@ struct evq_glue_traits<game_player_spawned_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_PLAYER_SPAWNED;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_player_spawned_args &args, evq_when when) {
+        return (game_post_player_spawned)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_player_spawned_args &args) {
+        return (game_send_player_spawned)(bus, target, args);
+    }
 };
 
 template <>
@@ -474,6 +726,12 @@ struct evq_glue_traits<game_alarm_rang_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_ALARM_RANG;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_alarm_rang_args &args, evq_when when) {
+        return (game_post_alarm_rang)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_alarm_rang_args &args) {
+        return (game_send_alarm_rang)(bus, target, args);
+    }
 };
 
 template <>
@@ -481,6 +739,12 @@ struct evq_glue_traits<game_blink_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_BLINK;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_blink_args &, evq_when when) {
+        return (game_post_blink)(bus, target, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_blink_args &) {
+        return (game_send_blink)(bus, target);
+    }
 };
 
 template <>
@@ -488,6 +752,12 @@ struct evq_glue_traits<game_grenade_thrown_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_GRENADE_THROWN;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_grenade_thrown_args &args, evq_when when) {
+        return (game_post_grenade_thrown)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_grenade_thrown_args &args) {
+        return (game_send_grenade_thrown)(bus, target, args);
+    }
 };
 
 template <>
@@ -495,6 +765,12 @@ struct evq_glue_traits<game_grenade_defused_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_GRENADE_DEFUSED;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_grenade_defused_args &args, evq_when when) {
+        return (game_post_grenade_defused)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_grenade_defused_args &args) {
+        return (game_send_grenade_defused)(bus, target, args);
+    }
 };
 
 template <>
@@ -502,6 +778,12 @@ struct evq_glue_traits<game_dismount_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_DISMOUNT;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_dismount_args &, evq_when when) {
+        return (game_post_dismount)(bus, target, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_dismount_args &) {
+        return (game_send_dismount)(bus, target);
+    }
 };
 
 template <>
@@ -509,6 +791,12 @@ struct evq_glue_traits<game_damage_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_DAMAGE;
     static constexpr bool is_abstract = false;
+    static evq_handle post(evq_bus *bus, evq_target target, const game_damage_args &args, evq_when when) {
+        return (game_post_damage)(bus, target, args, when);
+    }
+    static evq_flow send(evq_bus *bus, evq_target target, const game_damage_args &args) {
+        return (game_send_damage)(bus, target, args);
+    }
 };
 }
 #endif

@@ -78,7 +78,8 @@ def _field(path: str, lowered: CField) -> dict[str, object]:
     return {
         **_named(field),
         "c_name": path,
-        "c_type": lowered.written.array if field.shape == "variable" else lowered.written.name,
+        "c_type": lowered.written.name,
+        "c_array": lowered.written.array if field.shape == "variable" else None,
         "type": field.type.name,
         "kind": field.type.kind,
         "alias": field.alias.name if field.alias else None,

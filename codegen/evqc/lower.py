@@ -22,28 +22,6 @@ _SCHEMA_NAMES = ("schema", "event_type", "handlers", "dispatch", "encode", "deco
 _SCHEMA_CONSTANTS = ("num_events", "num_phases", "handler")
 # Each is claimed for every event, so that making one abstract or @local and back cannot cause a clash.
 _VERBS = ("make", "post", "send", "on", "as", "encode", "decode")
-# Parameters of generated functions. An extern struct named like one would be hidden by it.
-_PARAMETERS = (
-    "bus",
-    "target",
-    "args",
-    "when",
-    "event",
-    "handler",
-    "handlers",
-    "user",
-    "base",
-    "items",
-    "count",
-    "writer",
-    "reader",
-    "error",
-    "out",
-    "in",
-    "place",
-    "members",
-    "decoded",
-)
 
 
 def lower(schema: model.Schema, report: Report) -> CSchema:
@@ -124,8 +102,8 @@ class _Lowering:
             return self.name_enum(type_, CEnum(name, stem, type_.doc, "enum"))
         if not type_.header:
             return CRecord(name, stem, type_.doc, "struct", private=name)
-        if type_.name in _PARAMETERS:
-            message = f"generated code uses `{type_.name}` as the name of a parameter"
+        if type_.name in reserved.LOCALS:
+            message = f"generated code uses `{type_.name}` as the name of a variable"
             self.report.error(type_.where, message, "give the struct another name with a typedef")
         return CRecord(self.names.claim(type_.name, type_), stem, type_.doc, "extern", private=name)
 
@@ -142,7 +120,8 @@ class _Lowering:
     def name_arrays(self, fields: list[model.Field]) -> None:
         for field in fields:
             if field.shape == "variable" and not (item := self.types[field.alias or field.type]).array:
-                item.array = self.names.lower(f"{item.stem}_array", field)
+                owner = model.Named(f"{(field.alias or field.type).name}[]", field.where, "", ())
+                item.array = self.names.lower(f"{item.stem}_array", owner)
 
     def name_event(self, event: model.Event) -> CEvent:
         stem = self.names.stem(event)
@@ -222,15 +201,20 @@ class _Lowering:
         if not root.fields:
             lowered.statements.append(f"{root_path}.unused = 0;")
         for path, field in lowered.args.paths:
-            place, source = f"{lowered.local}.{path}", field.field
-            value = self.default_expression(field) if source.has_default else field.name
-            is_fixed = source.shape == "fixed"
-            lowered.statements.append(
-                f"memcpy({place}, {value}, sizeof {place});" if is_fixed else f"{place} = {value};"
-            )
-            if not source.has_default:
-                parameter = field.written.declare_const(field.name + source.brackets)
-                lowered.parameters.append(parameter if is_fixed else field.declaration)
+            place, source, name = f"{lowered.local}.{path}", field.field, field.name
+            if source.has_default and source.shape == "fixed":
+                lowered.statements.append(
+                    f"memcpy({place}, {self.default_expression(field)}, sizeof {place});"
+                )
+            elif source.has_default:
+                lowered.statements.append(f"{place} = {self.default_expression(field)};")
+            elif source.shape == "fixed":
+                lowered.parameters.append(field.written.declare_const(name + source.brackets))
+                lowered.statements.append(f"memset({place}, 0, sizeof {place});")
+                lowered.statements.append(f"if ({name}) memcpy({place}, {name}, sizeof {place});")
+            else:
+                lowered.parameters.append(field.declaration)
+                lowered.statements.append(f"{place} = {name};")
 
     def default_expression(self, field: CField) -> str:
         """Compound defaults are written in the source file, as no one initializer suits both C and C++17."""

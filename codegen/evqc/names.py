@@ -72,7 +72,9 @@ class Identifiers:
     def member(self, owner: Named) -> str:
         """The C spelling of an argument or a struct member. Call it once the table is complete."""
         name = owner.name
-        if reserved.belongs_to_compiler(name) or (name.startswith(f"{self.prefix}_") and name.endswith("_")):
+        if reserved.belongs_to_compiler(name) or (
+            name.lower().startswith(f"{self.prefix}_") and name.endswith("_")
+        ):
             self._blame(owner, f"names like `{name}` are kept for compilers and generated code", "rename it")
         elif reserved.is_claimed(name) or name in self._owners:
             name += "_"

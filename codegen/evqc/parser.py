@@ -87,12 +87,12 @@ class _Parser:
         self.report.error(self.after_previous(), f"expected `;` after `{self.peek(-1).text[:40]}`", "add it")
 
     def doc(self, first: int, own: int) -> str:
-        """The doc comments before the tokens from `first` to `own`, and after the latest token."""
+        """The doc comments among the tokens from `first` to `own`, and after the latest token."""
         before, after = self.tokens.docs_before, self.tokens.docs_after
         if not before and not after:
             return ""
-        lines = [line for index in range(first, own + 1) for line in before.get(index, ())]
-        return "\n".join(lines + after.get(self.index - 1, [])).strip()
+        lines = [line for index in range(first, own) for line in before.get(index, []) + after.get(index, [])]
+        return "\n".join(lines + before.get(own, []) + after.get(self.index - 1, [])).strip()
 
     def separated(self, parse_item: Callable[[], _Item], closer: str, hint: str) -> list[_Item]:
         """Items between commas, up to and including `closer`. A trailing comma is fine."""
@@ -154,7 +154,8 @@ class _Parser:
         elif keyword == "phase":
             self.parse_phases(attributes, first)
         else:
-            self.parse_named(keyword, attributes).doc = self.doc(first, own)
+            declaration = self.parse_named(keyword, attributes)
+            declaration.doc = self.doc(first, own)
 
     def parse_named(self, keyword: str, attributes: list[syntax.Attribute]) -> syntax.Named:
         if keyword == "namespace":

@@ -21,7 +21,7 @@ _C_LIBRARY = """
     NULL errno stdin stdout stderr complex imaginary noreturn math_errhandling I EOF BUFSIZ INFINITY NAN
     HUGE_VAL NDEBUG DEBUG SEEK_SET SEEK_CUR SEEK_END EXIT_SUCCESS EXIT_FAILURE CLOCKS_PER_SEC CHAR_BIT EDOM
     ERANGE EILSEQ EINVAL ENOMEM EIO SIGINT SIGTERM M_PI M_E DOMAIN OVERFLOW UNDERFLOW BYTE_ORDER BIG_ENDIAN
-    LITTLE_ENDIAN size_t rsize_t ptrdiff_t max_align_t nullptr_t memcpy
+    LITTLE_ENDIAN size_t rsize_t ptrdiff_t max_align_t nullptr_t memcpy memset
 """
 _UNIX = """
     unix linux i386 mips sparc sun powerpc PPC environ h_errno h_addr s_addr s6_addr sa_handler sa_sigaction
@@ -35,6 +35,10 @@ _WINDOWS = """
     OPTIONAL TRUE FALSE ERROR NO_ERROR DELETE IGNORE INFINITE ABSOLUTE RELATIVE TRANSPARENT OPAQUE ALTERNATE
     WINDING DIFFERENCE STRICT PURE THIS PLANES MAX_PATH
 """
+_LOCALS = """
+    args base bus count decoded error event handler handlers in items members number out place reader target
+    unused user when writer
+"""
 _STANDARD_FAMILIES = re.compile(
     r"u?int(?:(?:_least|_fast)?(?:8|16|32|64)|ptr|max)_t"
     r"|(?:U?INT(?:(?:_LEAST|_FAST)?(?:8|16|32|64)|PTR|MAX)?|PTRDIFF|R?SIZE|SIG_ATOMIC|WINT|[SUW]?CHAR|U?SHRT"
@@ -44,6 +48,7 @@ _STANDARD_FAMILIES = re.compile(
 _IMPLEMENTATION = re.compile(r"_[A-Z_]")
 
 KEYWORDS = frozenset(_KEYWORDS.split())
+LOCALS = frozenset(_LOCALS.split())  # of generated code; they would hide an extern struct so named
 _WORDS = KEYWORDS.union(_C_LIBRARY.split(), _UNIX.split(), _WINDOWS.split())
 
 

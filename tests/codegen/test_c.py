@@ -1,0 +1,141 @@
+"""What compilers make of the generated code."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from evqc import reserved
+from toolchain import SCHEMAS, succeed
+
+HEADER = '#include "game_events.h"\n'
+AWKWARD = r"""
+/// Ends early */ or /* nests, ??/
+/// continues \
+event Ban { u32 class; u32 const; i32 errno; f32 near; u8 type; i64 time; u64 target;
+    ptr_t bus; u8 args; u8 when; }
+event BanCount { u8 far[2]; u8 memcpy; u8 new_args; u8 args; u8 event; u8 user;
+    string linux = "??/ \"%s\" */"; }
+event Count {} event Schema {} event PostBan {} event Type {} event Handlers {} event Dispatch {}
+event Derived : Count { u8 base; u8 unused; }
+alias ptr_t = string;
+struct Unused { Spare spare = one; } enum Spare { one }
+struct Nothing {}
+enum Wide : i64 { least = -9223372036854775808, most = 9223372036854775807 }
+enum Narrow { least = -2147483648 }
+enum Phase : u32 { top = 0xffffffff }
+@priority(-2147483648) @local event Extremes { Wide a = least; Narrow b; Phase c; Nothing d[2] = {};
+    ptr e[] = {NULL}; f32 f = 1e-45; }
+"""
+
+
+@pytest.fixture
+def generate(evqc, schema):
+    def run(text):
+        assert evqc("generate", schema(text)) == (0, "", "")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [AWKWARD + "/// \u202e\x00\nevent Bidi {}", "", "abstract event A {}"],
+    ids=["awkward", "empty", "abstract"],
+)
+def test_it_compiles_as_pedantic_c_and_cpp(generate, toolchain, text):
+    generate(text)
+    toolchain.check_c("game_events.c", "-O2")
+    # <windows.h> defines the first two.
+    platform = "#define near\n#define far\n#include <errno.h>\n"
+    toolchain.check_c(toolchain.write("use.c", platform + HEADER), "-std=gnu11")
+    toolchain.check_cpp(platform + HEADER + HEADER, "-std=gnu++17")
+
+
+@pytest.mark.skipif(not shutil.which("x86_64-w64-mingw32-gcc"), reason="MinGW is not installed")
+def test_it_compiles_after_windows_h(generate, toolchain):
+    generate(AWKWARD + "event Windows { u8 small; u8 interface; u8 pascal; u8 ERROR; u8 min; u8 max; }")
+    compiler = ["x86_64-w64-mingw32-gcc", *toolchain.c[1:]]
+    assert toolchain.errors(compiler, "use.c", '#include <windows.h>\n#include "game_events.c"\n') == ""
+
+
+def test_every_macro_that_the_header_brings_is_known_to_be_claimed(generate, toolchain):
+    generate("")
+    macros = succeed(*toolchain.c, "-std=gnu11", "-dM", "-E", "game_events.c")
+    names = [
+        name
+        for name in re.findall(r"^#define (\w+)(?: |$)", macros, re.M)
+        if not name.startswith(("_", "GAME_"))
+    ]
+    assert len(names) > 50
+    assert [name for name in names if not reserved.is_claimed(name) and not name.startswith("EVQ_")] == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (
+            "game_post_a(bus, 0, game_make_a(1), evq_asap())",
+            "game_post_a(bus, 0, game_make_b(1), evq_asap())",
+        ),
+        ("game_send_a(bus, 0, game_make_a(1))", "game_send_a(bus, 0, game_make_b(1))"),
+        ("game_on_a(bus, 0, on_a, 0)", "game_on_b(bus, 0, on_a, 0)"),
+        ("game_handlers h = {GAME_HANDLER(a, on_a)}", "game_handlers h = {GAME_HANDLER(b, on_a)}"),
+        ("(void)game_on_c", "(void)game_post_c"),
+    ],
+)
+def test_a_wrong_type_is_an_error_without_any_flags(generate, toolchain, right, wrong):
+    generate("event A { u8 x; } event B { u8 x; } abstract event C {}")
+    program = (
+        HEADER
+        + "evq_flow on_a(const evq_event *, const game_a_args *, void *);\nvoid f(evq_bus *bus) { %s; }"
+    )
+    assert toolchain.errors(toolchain.c, "use.c", program % right) == ""
+    assert "error" in toolchain.errors(toolchain.c, "use.c", program % wrong)
+
+
+def test_another_runtime_is_refused(generate, toolchain):
+    generate("")
+    program = "#include <evq/evq.h>\n#undef EVQ_ABI_VERSION\n#define EVQ_ABI_VERSION 0\n" + HEADER
+    assert "run evqc again" in toolchain.errors(toolchain.c, "use.c", program)
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ("int a; float b[2]; enum { X } c; const char *d; struct Node *e;", None),
+        ("int a; float b[2]; enum { X } c; const char *d; void *e; int more;", "Thing has another size"),
+        ("float b[2]; int a; enum { X } c; const char *d; void *e;", "Thing.a has another offset"),
+        ("unsigned a; float b[2]; enum { X } c; const char *d; void *e;", "Thing.a has another type"),
+        ("int a; int b[2]; enum { X } c; const char *d; void *e;", "Thing.b has another type"),
+        ("int a; float b[2]; float c; const char *d; void *e;", "Thing.c has another type"),
+        ("int a; float b[2]; enum { X } c; const char *d; size_t e;", "Thing.e has another type"),
+    ],
+)
+def test_an_extern_struct_must_match(generate, toolchain, members, message):
+    Path("thing.h").write_text(f"typedef struct {{ {members} }} Thing;\n")
+    generate("""enum E { x, y } @local event A { Thing t = {.c = y}; }
+        extern struct Thing from "<thing.h>" { i32 a; f32 b[2]; E c; string d; ptr e; }""")
+    if message:
+        assert message in toolchain.errors(toolchain.c, "use.c", '#include "game_events.c"\n')
+    else:
+        toolchain.check_c("game_events.c")
+        toolchain.check_cpp(HEADER)
+
+
+def test_an_enum_has_its_declared_width_under_short_enums(generate, toolchain):
+    generate("enum Wide : u32 { a = 134 } enum Small : u8 { a = 134 }")
+    program = HEADER + '_Static_assert(sizeof(game_wide) == 4 && sizeof(game_small) == 1, "");\n'
+    for flag in ("-fshort-enums", "-fno-short-enums"):
+        toolchain.check_c(toolchain.write("use.c", program), flag)
+
+
+def test_cpp_can_find_an_event_from_its_arguments(evqc, toolchain):
+    evqc("generate", SCHEMAS / "everything.def")
+    assert "/** Someone is hurt. */\ntypedef struct game_damage_args {" in Path("game_events.h").read_text()
+    toolchain.check_cpp(f"""{HEADER}
+        static_assert(evq_glue_traits<game_jump_args>::type == GAME_EVENT_JUMP);
+        static_assert(evq_glue_traits<game_jump_args>::schema == &game_schema);
+        static_assert(evq_glue_traits<game_input_args>::is_abstract);
+        static_assert(!evq_glue_traits<game_jump_args>::is_abstract);
+    """)

@@ -1,0 +1,38 @@
+"""Whatever evqc accepts compiles cleanly, and its events survive the queue and a packet."""
+
+import json
+import re
+
+from hypothesis import HealthCheck, Phase, assume, given, settings
+from hypothesis import strategies as st
+
+from random_schemas import EXAMPLES, schemas, seeded
+from round_trip import Program
+from toolchain import SCHEMAS
+
+
+def check_round_trip(evqc, toolchain, path, seed):
+    program = Program(json.loads(evqc("describe", path).out), seed)
+    assert evqc("generate", path) == (0, "", "")
+    toolchain.check_cpp(f'#include "{program.prefix}_events.h"\n')
+    assert toolchain.run_program(program.text(), f"{program.prefix}_events.c") == program.expected_output
+    return program
+
+
+def test_every_feature(evqc, toolchain):
+    check_round_trip(evqc, toolchain, SCHEMAS / "everything.def", 1)
+
+
+def test_a_real_catalogue(evqc, toolchain):
+    assert len(check_round_trip(evqc, toolchain, SCHEMAS / "doom3.def", 1).events) == 473
+
+
+@seeded
+@settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+@given(schemas(), st.integers())
+def test_random_schemas(evqc, schema, toolchain, text, seed):
+    """A failure is not shrunk, since each try would run the compiler."""
+    errors = re.findall(r": error: (.*)", evqc("check", schema(text)).err)
+    assert all("C name" in error for error in errors)
+    assume(not errors)
+    check_round_trip(evqc, toolchain, "events.def", seed)

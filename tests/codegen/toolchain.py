@@ -1,0 +1,51 @@
+"""Compiles and runs generated code with the build's compilers."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SCHEMAS = ROOT / "tests/codegen/schemas"
+STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wundef", "-pedantic-errors", "-Werror"]
+
+
+def run(*command, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace", **options}
+    return subprocess.run([os.fspath(word) for word in command], check=False, **options)
+
+
+def succeed(*command, **options):
+    result = run(*command, **options)
+    assert result.returncode == 0, result.stdout[:8000]
+    return result.stdout
+
+
+class Toolchain:
+    def __init__(self, folder):
+        self.folder = folder
+        includes = [f"-I{path}" for path in (folder, ROOT / "include", SCHEMAS)]
+        self.c = [os.environ.get("CC", "cc"), "-std=c11", *includes]
+        self.cpp = [os.environ.get("CXX", "c++"), "-std=c++17", *includes]
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return self.folder / name
+
+    def check_c(self, path, *flags):
+        succeed(*self.c, *STRICT, *flags, "-c", path, "-o", self.folder / "checked.o")
+
+    def check_cpp(self, text, *flags):
+        succeed(*self.cpp, *STRICT, *flags, "-fsyntax-only", self.write("checked.cpp", text))
+
+    def errors(self, compiler, name, text):
+        """What a compiler with no warning flags says if it refuses the text, and "" if it takes it."""
+        result = run(*compiler, "-fsyntax-only", self.write(name, text))
+        return result.stdout if result.returncode else ""
+
+    def run_program(self, text, *sources):
+        library = Path(os.environ["EVQ_LIBRARY"])
+        flags = [*shlex.split(os.environ.get("EVQ_FLAGS", "")), f"-Wl,-rpath,{library.parent}"]
+        program = self.folder / "program"
+        succeed(*self.c, *STRICT, *flags, self.write("main.c", text), *sources, library, "-o", program)
+        return succeed(program)
