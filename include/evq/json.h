@@ -26,8 +26,16 @@ EVQ_API evq_status evq_json_write(const evq_event *event, char *text, size_t cap
 EVQ_API evq_object *evq_json_read(const evq_schema *schema, const char *text, size_t length, evq_when *when,
                                   const evq_allocator *allocator, evq_error *error);
 
+/* A console in one call: reads an event with the bus's schema and memory, and posts it as the text says.
+ * Returns a null handle on failure, and tells the bus's error hook. */
+EVQ_API evq_handle evq_json_post(evq_bus *bus, const char *text, size_t length);
+
 #ifdef __cplusplus
 }
+#endif
+
+#ifndef EVQ_BUILDING
+#define evq_json_post(bus, ...) evq_json_post(EVQ_HERE(bus), __VA_ARGS__)
 #endif
 
 #endif

@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE number.c read.c syntax.c values.c write.c)
+target_sources(evq PRIVATE number.c post.c read.c syntax.c values.c write.c)

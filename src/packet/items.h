@@ -2,14 +2,33 @@
 #ifndef EVQI_ITEMS_H
 #define EVQI_ITEMS_H
 
+#include <evq/wire.h>
+
 #include "base/fields.h"
 
 /* A count of `[]` items is stored as a u32. */
 enum { EVQI_COUNT_SIZE = 4 };
 
-/* Whether any bytes of its size are a value. */
-static inline bool evqi_kind_is_number(evq_kind kind) {
-    return kind >= EVQ_KIND_I8 && kind <= EVQ_KIND_F64;
+/* Copies one number of any kind between memory and the wire. Each size is a constant, so that no call is
+ * made. */
+EVQ_ALWAYS_INLINE void evqi_copy_number(void *to, const void *from, size_t size) {
+    if (size == 4) {
+        evq_wire_copy(to, from, 4);
+    } else if (size == 8) {
+        evq_wire_copy(to, from, 8);
+    } else if (size == 1) {
+        evq_wire_copy(to, from, 1);
+    } else {
+        evq_wire_copy(to, from, 2);
+    }
+}
+
+/* The size of a number, and 0 for any other kind. */
+static inline size_t evqi_number_size(uint8_t kind) {
+    static const uint8_t sizes[EVQ_KIND_STRUCT + 1] = {
+        [EVQ_KIND_I8] = 1,  [EVQ_KIND_I16] = 2, [EVQ_KIND_I32] = 4, [EVQ_KIND_I64] = 8, [EVQ_KIND_U8] = 1,
+        [EVQ_KIND_U16] = 2, [EVQ_KIND_U32] = 4, [EVQ_KIND_U64] = 8, [EVQ_KIND_F32] = 4, [EVQ_KIND_F64] = 8};
+    return sizes[kind];
 }
 
 /* Most enums count up from 0, which spares them the search. */

@@ -28,19 +28,29 @@ static evq_error *refuse(input *in, evq_status status, const evqi_path *path, si
     return in->error;
 }
 
+EVQ_NOINLINE static bool refuse_short(input *in, size_t size, const evqi_path *path) {
+    evqi_error_append(refuse(in, EVQ_ERROR_TRUNCATED, path, 0), ": the input ends after %zu of its %zu bytes",
+                      bytes_left(in), size);
+    return false;
+}
+
+EVQ_ALWAYS_INLINE bool get_number(input *in, void *number, size_t size, const evqi_path *path) {
+    const size_t position = in->reader.position;
+    if (size > bytes_left(in)) return refuse_short(in, size, path);
+    if (number) evqi_copy_number(number, in->reader.data + position, size);
+    in->reader.position = position + size;
+    return true;
+}
+
 static bool get_numbers(input *in, void *numbers, size_t size, size_t count, const evqi_path *path) {
-    if (size * count > bytes_left(in)) {
-        evqi_error_append(refuse(in, EVQ_ERROR_TRUNCATED, path, 0),
-                          ": the input ends after %zu of its %zu bytes", bytes_left(in), size * count);
-        return false;
-    }
+    if (size * count > bytes_left(in)) return refuse_short(in, size * count, path);
     if (numbers) evq_wire_copy_numbers(numbers, in->reader.data + in->reader.position, size, count);
     in->reader.position += size * count;
     return true;
 }
 
 static bool get_byte(input *in, uint8_t *byte, uint8_t most, const char *what, const evqi_path *path) {
-    if (!get_numbers(in, byte, 1, 1, path)) return false;
+    if (!get_number(in, byte, 1, path)) return false;
     if (*byte <= most) return true;
     evqi_error_append(refuse(in, EVQ_ERROR_MALFORMED, path, 1), ": %u is not %s", *byte, what);
     return false;
@@ -76,15 +86,15 @@ static bool get_variant(input *in, evq_variant *place, const evqi_path *path) {
     case EVQ_VARIANT_NOTHING: return true;
     case EVQ_VARIANT_BOOL: return get_bool(in, &variant->as.boolean, path);
     case EVQ_VARIANT_STRING: return get_string(in, &variant->as.string, path);
-    default: return get_numbers(in, &variant->as, sizeof(int64_t), 1, path);
+    default: return get_number(in, &variant->as, sizeof(int64_t), path);
     }
 }
 
 static bool get_enum(input *in, const evq_enum_info *info, void *place, const evqi_path *path) {
     evqi_item unused = {0};
     if (!place) place = &unused;
-    const size_t size = evqi_kind_size((evq_kind)info->kind);
-    if (!get_numbers(in, place, size, 1, path)) return false;
+    const size_t size = evqi_number_size(info->kind);
+    if (!get_number(in, place, size, path)) return false;
     const uint64_t value = evqi_load_integer((evq_kind)info->kind, place);
     if (evqi_enum_has(info, value)) return true;
     evqi_error_append_stranger(refuse(in, EVQ_ERROR_MALFORMED, path, size), info, value);
@@ -93,7 +103,7 @@ static bool get_enum(input *in, const evq_enum_info *info, void *place, const ev
 
 static bool get_fields(input *in, const evq_struct_info *info, char *place, const evqi_path *parent);
 
-static bool get_item(input *in, const evq_field *field, void *place, const evqi_path *path) {
+EVQ_ALWAYS_INLINE bool get_item(input *in, const evq_field *field, void *place, const evqi_path *path) {
     uint8_t zero = 0;
     switch (field->kind) {
     case EVQ_KIND_BOOL: return get_bool(in, place, path);
@@ -112,8 +122,7 @@ static bool get_item(input *in, const evq_field *field, void *place, const evqi_
 
 /* The fewest bytes that one of a field's values takes on the wire, which is at least 1. */
 static uint64_t least_item_size(const evq_field *field) {
-    if (field->kind == EVQ_KIND_ENUM || evqi_kind_is_number((evq_kind)field->kind))
-        return evqi_item_size(field);
+    if (field->kind == EVQ_KIND_ENUM || evqi_number_size(field->kind)) return evqi_item_size(field);
     if (field->kind != EVQ_KIND_STRUCT || !field->struct_info->field_count) return 1;
     uint64_t size = 0;
     for (uint32_t i = 0; i < field->struct_info->field_count; i++) {
@@ -141,10 +150,10 @@ static bool check_count(input *in, const evq_field *field, uint32_t count, const
 }
 
 /* Reads the count of a `[]` field and finds room for its items. */
-static bool get_array(input *in, const evq_field *field, char *place, evq_array *array,
+static bool get_count(input *in, const evq_field *field, char *place, evq_array *array,
                       const evqi_path *path) {
     uint32_t count = 0;
-    if (!get_numbers(in, &count, EVQI_COUNT_SIZE, 1, path)) return false;
+    if (!get_number(in, &count, EVQI_COUNT_SIZE, path)) return false;
     *array = (evq_array){NULL, count};
     if (count) {
         if (!check_count(in, field, count, path)) return false;
@@ -158,16 +167,14 @@ static bool get_array(input *in, const evq_field *field, char *place, evq_array 
     return true;
 }
 
-static bool get_field(input *in, const evq_field *field, char *place, const evqi_path *parent) {
-    evqi_path path = {parent, field->name, EVQI_NO_INDEX};
-    evq_array array = {place, field->shape == EVQ_SHAPE_FIXED_ARRAY ? field->length : 1};
-    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY && !get_array(in, field, place, &array, &path)) return false;
+EVQ_NOINLINE static bool get_array(input *in, const evq_field *field, char *place, evqi_path *path) {
+    evq_array array = {place, field->length};
+    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY && !get_count(in, field, place, &array, path)) return false;
     char *items = (char *)array.items;
     const size_t size = evqi_item_size(field);
-    if (evqi_kind_is_number((evq_kind)field->kind)) return get_numbers(in, items, size, array.count, &path);
-    for (size_t i = 0; i < array.count; i++) {
-        if (field->shape != EVQ_SHAPE_SINGLE) path.index = i;
-        if (!get_item(in, field, items ? items + i * size : NULL, &path)) return false;
+    if (evqi_number_size(field->kind)) return get_numbers(in, items, size, array.count, path);
+    for (path->index = 0; path->index < array.count; path->index++) {
+        if (!get_item(in, field, items ? items + path->index * size : NULL, path)) return false;
     }
     return true;
 }
@@ -175,7 +182,14 @@ static bool get_field(input *in, const evq_field *field, char *place, const evqi
 static bool get_fields(input *in, const evq_struct_info *info, char *place, const evqi_path *parent) {
     for (uint32_t i = 0; i < info->field_count; i++) {
         const evq_field *field = &info->fields[i];
-        if (!get_field(in, field, place ? place + field->offset : NULL, parent)) return false;
+        char *item = place ? place + field->offset : NULL;
+        evqi_path path = {parent, field->name, EVQI_NO_INDEX};
+        const size_t size = evqi_number_size(field->kind);
+        if (field->shape != EVQ_SHAPE_SINGLE) {
+            if (!get_array(in, field, item, &path)) return false;
+        } else if (!(size ? get_number(in, item, size, &path) : get_item(in, field, item, &path))) {
+            return false;
+        }
     }
     return true;
 }

@@ -25,6 +25,11 @@ static void put_byte(output *out, uint8_t byte) {
     if (at) *at = byte;
 }
 
+static inline void put_number(output *out, const void *number, size_t size) {
+    uint8_t *at = take(out, size);
+    if (at) evqi_copy_number(at, number, size);
+}
+
 static void put_numbers(output *out, const void *numbers, size_t size, size_t count) {
     uint8_t *at = count ? take(out, (uint64_t)size * count) : NULL;
     if (at) evq_wire_copy_numbers(at, numbers, size, count);
@@ -48,7 +53,7 @@ static bool put_variant(output *out, const evq_variant *variant, const evqi_path
     case EVQ_VARIANT_NOTHING: return true;
     case EVQ_VARIANT_BOOL: put_byte(out, variant->as.boolean); return true;
     case EVQ_VARIANT_INT:
-    case EVQ_VARIANT_FLOAT: put_numbers(out, &variant->as, sizeof(int64_t), 1); return true;
+    case EVQ_VARIANT_FLOAT: put_number(out, &variant->as, sizeof(int64_t)); return true;
     case EVQ_VARIANT_STRING: put_string(out, variant->as.string); return true;
     default:
         evqi_error_append(refuse(out, path), ": %" PRIu32 " is not a kind of variant", variant->kind);
@@ -58,7 +63,7 @@ static bool put_variant(output *out, const evq_variant *variant, const evqi_path
 
 static bool put_enum(output *out, const evq_enum_info *info, const void *item, const evqi_path *path) {
     const uint64_t value = evqi_load_integer((evq_kind)info->kind, item);
-    put_numbers(out, item, evqi_kind_size((evq_kind)info->kind), 1);
+    put_number(out, item, evqi_number_size(info->kind));
     if (evqi_enum_has(info, value)) return true;
     evqi_error_append_stranger(refuse(out, path), info, value);
     return false;
@@ -66,7 +71,8 @@ static bool put_enum(output *out, const evq_enum_info *info, const void *item, c
 
 static bool put_fields(output *out, const evq_struct_info *info, const void *place, const evqi_path *parent);
 
-static bool put_item(output *out, const evq_field *field, const void *item, const evqi_path *path) {
+EVQ_ALWAYS_INLINE bool put_item(output *out, const evq_field *field, const void *item,
+                                const evqi_path *path) {
     switch (field->kind) {
     case EVQ_KIND_BOOL: put_byte(out, *(const bool *)item); return true;
     case EVQ_KIND_STRING: put_string(out, *(const char *const *)item); return true;
@@ -90,29 +96,36 @@ static bool put_count(output *out, evq_array array, size_t item_size, const evqi
         return false;
     }
     const uint32_t count = (uint32_t)array.count;
-    put_numbers(out, &count, EVQI_COUNT_SIZE, 1);
+    put_number(out, &count, EVQI_COUNT_SIZE);
     return true;
 }
 
-static bool put_field(output *out, const evq_field *field, const void *place, const evqi_path *parent) {
-    evqi_path path = {parent, field->name, EVQI_NO_INDEX};
+EVQ_NOINLINE static bool put_array(output *out, const evq_field *field, const void *place, evqi_path *path) {
     const evq_array array = evqi_field_items(field, place);
     const size_t size = evqi_item_size(field);
-    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY && !put_count(out, array, size, &path)) return false;
-    if (evqi_kind_is_number((evq_kind)field->kind)) {
+    if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY && !put_count(out, array, size, path)) return false;
+    if (evqi_number_size(field->kind)) {
         put_numbers(out, array.items, size, array.count);
         return true;
     }
-    for (size_t i = 0; i < array.count; i++) {
-        if (field->shape != EVQ_SHAPE_SINGLE) path.index = i;
-        if (!put_item(out, field, (const char *)array.items + i * size, &path)) return false;
+    for (path->index = 0; path->index < array.count; path->index++) {
+        if (!put_item(out, field, (const char *)array.items + path->index * size, path)) return false;
     }
     return true;
 }
 
 static bool put_fields(output *out, const evq_struct_info *info, const void *place, const evqi_path *parent) {
     for (uint32_t i = 0; i < info->field_count; i++) {
-        if (!put_field(out, &info->fields[i], place, parent)) return false;
+        const evq_field *field = &info->fields[i];
+        const void *item = (const char *)place + field->offset;
+        const bool is_single = field->shape == EVQ_SHAPE_SINGLE;
+        if (is_single && evqi_number_size(field->kind)) {
+            put_number(out, item, evqi_number_size(field->kind));
+            continue;
+        }
+        evqi_path path = {parent, field->name, EVQI_NO_INDEX};
+        if (!(is_single ? put_item(out, field, item, &path) : put_array(out, field, place, &path)))
+            return false;
     }
     return true;
 }
@@ -131,9 +144,9 @@ evq_status evqi_values_write(evq_writer *writer, size_t gap, const evq_type_info
     return EVQ_OK;
 }
 
-static bool is_stored_as_it_is(evq_kind kind, size_t size) {
+static bool is_stored_as_it_is(uint8_t kind, size_t size) {
     if (kind == EVQ_KIND_BOOL) return size == 1;
-    return evqi_kind_is_number(kind) && (size == 1 || evq_wire_is_native());
+    return evqi_number_size(kind) && (size == 1 || evq_wire_is_native());
 }
 
 /* Whether the fields of a struct at `offset` follow on from `*end` as they do on the wire. */
@@ -145,7 +158,7 @@ static bool are_plain(const evq_struct_info *info, size_t offset, size_t *end) {
         const size_t size = evqi_item_size(field);
         if (field->kind == EVQ_KIND_STRUCT) {
             if (!are_plain(field->struct_info, start, end) || *end != start + size) return false;
-        } else if (!is_stored_as_it_is((evq_kind)field->kind, size)) {
+        } else if (!is_stored_as_it_is(field->kind, size)) {
             return false;
         }
         *end = start + evqi_field_size(field);

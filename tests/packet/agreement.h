@@ -14,8 +14,8 @@ static int fallbacks;
 
 #define TYPES_WITH_ARGS(X)                                                                                   \
     X(NUMBERS, numbers)                                                                                      \
-    X(HIT, hit) X(CRITICAL, critical) X(JUMP, jump) X(CHEST, chest) X(SCRIPT, script) X(NESTED, nested)      \
-        X(PLAIN, plain)
+    X(HIT, hit)                                                                                              \
+    X(CRITICAL, critical) X(JUMP, jump) X(CHEST, chest) X(SCRIPT, script) X(NESTED, nested) X(PLAIN, plain)
 
 typedef union any_args {
 #define MEMBER(TYPE, name) every_##name##_args name;

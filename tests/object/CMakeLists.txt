@@ -1,0 +1,1 @@
+evq_add_test(object SOURCES object.c LINK every_events)
