@@ -83,14 +83,22 @@ class AgainstPython(unittest.TestCase):
             self.assertEqual(float(args["real"]), float(text))
 
     def test_integers_are_exact(self):
-        sent = [{"d": self.random.getrandbits(64) - 2**63, "h": self.random.getrandbits(64)} for _ in range(500)]
+        sent = [
+            {"d": self.random.getrandbits(64) - 2**63, "h": self.random.getrandbits(64)} for _ in range(500)
+        ]
         found = echo_args("Numbers", [f'{{"d":{args["d"]}.0,"h":{args["h"]}00e-2}}' for args in sent])
         self.assertEqual([{"d": args["d"], "h": args["h"]} for args in found], sent)
 
     def test_any_bytes_make_a_valid_string_and_come_back(self):
-        pieces = [bytes([byte]) for byte in range(1, 256)] + [b"\xed\xa0\x80", b"\xf4\x90\x80\x80", b"\xe0\x80\x80"] * 9
+        pieces = [bytes([byte]) for byte in range(1, 256)] + [
+            b"\xed\xa0\x80",
+            b"\xf4\x90\x80\x80",
+            b"\xe0\x80\x80",
+        ] * 9
         pieces += [chr(code).encode() for code in (0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF)] * 20
-        strings = [b"".join(self.random.choices(pieces, k=6)).decode(errors="surrogateescape") for _ in range(2000)]
+        strings = [
+            b"".join(self.random.choices(pieces, k=6)).decode(errors="surrogateescape") for _ in range(2000)
+        ]
         found = echo_args("Script", [json.dumps({"name": string}) for string in strings])
         self.assertEqual([args["name"] for args in found], strings)
 

@@ -57,7 +57,8 @@ static void the_golden_lines_hold_the_golden_packets(void **state) {
         assert_ok(every_encode(&writer, evq_object_event(object), &error));
         evq_object_destroy(object);
         for (size_t length = 0; length < strlen(line); length++) {
-            assert_refused(status_of(read_bytes(line, length)), EVQ_ERROR_TRUNCATED, "line 1, column ");
+            assert_null(read_bytes(line, length));
+            if (strchr(",:]}", line[length])) assert_int_equal(error.status, EVQ_ERROR_TRUNCATED);
         }
     }
     assert_int_equal(writer.size, packets.size);

@@ -1,3 +1,30 @@
 evq_add_events(every_events every.def)
 
 evq_add_test(packet SOURCES packet.c LINK every_events)
+
+# It calls internal functions, which a shared library does not export.
+if(NOT BUILD_SHARED_LIBS)
+  evq_add_test(packet_values SOURCES values.c LINK every_events)
+  target_include_directories(test_packet_values PRIVATE "${PROJECT_SOURCE_DIR}/src")
+endif()
+
+if(MSVC OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+get_target_property(generated every_events EVQ_GENERATED_DIR)
+
+# The golden bytes hold an enum value of 134. They must not depend on how wide a game makes C's enums.
+file(GENERATE OUTPUT short_events.c CONTENT "#include \"every_events.c\"\n")
+evq_add_test(packet_short_enums SOURCES packet.c "${CMAKE_CURRENT_BINARY_DIR}/short_events.c")
+target_include_directories(test_packet_short_enums PRIVATE "${generated}")
+target_compile_options(test_packet_short_enums PRIVATE -fshort-enums -O0)
+add_dependencies(test_packet_short_enums every_events)
+
+# The wrong argument struct is an error, even with warnings off.
+foreach(mistyped NOTHING ENCODED DECODED)
+  add_test(NAME packet_mistyped_${mistyped}
+    COMMAND "${CMAKE_C_COMPILER}" -std=c11 -fsyntax-only -w -D${mistyped}=every_critical_args
+      "-I${PROJECT_SOURCE_DIR}/include" "-I${generated}" "${CMAKE_CURRENT_SOURCE_DIR}/mistyped.c")
+endforeach()
+set_tests_properties(packet_mistyped_ENCODED packet_mistyped_DECODED PROPERTIES WILL_FAIL ON)
