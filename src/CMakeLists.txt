@@ -41,6 +41,11 @@ if(MINGW)
   target_compile_definitions(evq PRIVATE __USE_MINGW_ANSI_STDIO=1)
 endif()
 
+# Debian's newlib defines PRId64 only once <stdio.h> has been read.
+if(is_bare_metal AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(evq PRIVATE "SHELL:-include stdio.h")
+endif()
+
 foreach(part base core packet object json save trace log)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
     add_subdirectory(${part})

@@ -1,7 +1,8 @@
 #include "base/error.h"
 
-#include <stdio.h>
 #include <string.h>
+
+#include "base/format.h"
 
 const char *evq_status_text(evq_status status) {
 #define TEXT(name, text) text,
@@ -13,8 +14,8 @@ const char *evq_status_text(evq_status status) {
 EVQ_PRINTF(2, 0) static void append(evq_error *error, const char *format, va_list values) {
     const size_t used = strlen(error->message);
     const size_t room = sizeof error->message - used;
-    const int length = vsnprintf(error->message + used, room, format, values);
-    if (length >= (int)room) memcpy(error->message + sizeof error->message - 4, "...", 4);
+    const size_t length = evqi_format(error->message + used, room, format, values);
+    if (length >= room) memcpy(error->message + sizeof error->message - 4, "...", 4);
 }
 
 evq_status evqi_error_set_list(evq_error *error, evq_status status, const char *format, va_list values) {

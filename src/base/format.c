@@ -1,0 +1,109 @@
+#include "base/format.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct formatter {
+    char *text;
+    size_t capacity, length;
+    const char *format;
+    va_list values;
+} formatter;
+
+typedef enum integer_size { PLAIN, LONG, LONG_LONG, SIZE } integer_size;
+
+static void put(formatter *f, char character) {
+    if (f->length + 1 < f->capacity) f->text[f->length] = character;
+    f->length++;
+}
+
+/* A `limit` below 0 is none. */
+static void put_text(formatter *f, const char *text, int limit) {
+    if (!text) text = "(null)";
+    for (size_t i = 0; (limit < 0 || i < (size_t)limit) && text[i]; i++) put(f, text[i]);
+}
+
+static void put_digits(formatter *f, unsigned long long value, unsigned base, int width) {
+    char digits[3 * sizeof value];
+    int count = 0;
+    do digits[count++] = "0123456789abcdef"[value % base];
+    while (value /= base);
+    for (; width > count; width--) put(f, '0');
+    while (count) put(f, digits[--count]);
+}
+
+static void put_signed(formatter *f, long long value, int width) {
+    const unsigned long long bits = (unsigned long long)value;
+    if (value < 0) put(f, '-');
+    put_digits(f, value < 0 ? 0 - bits : bits, 10, width - (value < 0));
+}
+
+static void put_real(formatter *f, double value, int precision) {
+    char text[32] = "";
+    snprintf(text, sizeof text, "%.*g", precision, value);
+    put_text(f, text, -1);
+}
+
+static bool accept(formatter *f, char character) {
+    if (*f->format != character) return false;
+    f->format++;
+    return true;
+}
+
+static int read_count(formatter *f) {
+    if (accept(f, '*')) return va_arg(f->values, int);
+    int count = 0;
+    while (*f->format >= '0' && *f->format <= '9') count = count * 10 + (*f->format++ - '0');
+    return count;
+}
+
+static integer_size read_size(formatter *f) {
+    if (accept(f, 'l')) return accept(f, 'l') ? LONG_LONG : LONG;
+    return accept(f, 'z') ? SIZE : PLAIN;
+}
+
+static unsigned long long take_unsigned(formatter *f, integer_size size) {
+    if (size == LONG_LONG) return va_arg(f->values, unsigned long long);
+    if (size == LONG) return va_arg(f->values, unsigned long);
+    if (size == SIZE) return va_arg(f->values, size_t);
+    return va_arg(f->values, unsigned);
+}
+
+static long long take_signed(formatter *f, integer_size size) {
+    if (size == LONG_LONG) return va_arg(f->values, long long);
+    if (size == LONG) return va_arg(f->values, long);
+    if (size == SIZE) return va_arg(f->values, ptrdiff_t);
+    return va_arg(f->values, int);
+}
+
+/* Handles what follows a `%`. False if it is unknown, since later values could then not be found. */
+static bool convert(formatter *f) {
+    const int width = read_count(f);
+    const int precision = accept(f, '.') ? read_count(f) : -1;
+    const integer_size size = read_size(f);
+    switch (*f->format++) {
+    case '%': put(f, '%'); return true;
+    case 'c': put(f, (char)va_arg(f->values, int)); return true;
+    case 's': put_text(f, va_arg(f->values, const char *), precision); return true;
+    case 'd': put_signed(f, take_signed(f, size), width); return true;
+    case 'u': put_digits(f, take_unsigned(f, size), 10, width); return true;
+    case 'x': put_digits(f, take_unsigned(f, size), 16, width); return true;
+    case 'g': put_real(f, va_arg(f->values, double), precision); return true;
+    default: return false;
+    }
+}
+
+size_t evqi_format(char *text, size_t capacity, const char *format, va_list values) {
+    formatter f = {.text = text, .capacity = capacity, .format = format};
+    va_copy(f.values, values);
+    while (*f.format) {
+        if (!accept(&f, '%')) {
+            put(&f, *f.format++);
+        } else if (!convert(&f)) {
+            break;
+        }
+    }
+    va_end(f.values);
+    text[f.length < capacity ? f.length : capacity - 1] = '\0';
+    return f.length;
+}
