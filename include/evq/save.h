@@ -1,7 +1,8 @@
 /* Saves: the clocks and every pending event, as portable bytes that still load after the schema has changed.
  * And a checksum of the same state. docs/saves.md is the guide, and docs/save-format.md gives the format.
  *
- * Listeners are not saved, nor are @local events or those still with a worker. */
+ * Listeners are not saved, nor are @local events or those still with a worker. A library built with
+ * EVQ_NO_FILES, as it is for bare metal, lacks the three functions that take a path. */
 #ifndef EVQ_SAVE_H
 #define EVQ_SAVE_H
 

@@ -15,8 +15,12 @@ typedef struct evqi_load {
 } evqi_load;
 
 /* Loads the save at the source's position into an idle bus, or changes nothing. It reports nothing. What it
- * leaves in `load` is in the bus's memory; close it whether or not this fails. */
+ * leaves in `load` is in the bus's memory; close it whether or not this fails. `error` is not NULL. */
 evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error);
 void evqi_load_close(evqi_load *load);
+
+/* Runs and closes a load, and closes the source. `options` and `info` may be NULL. */
+evq_status evqi_load_once(evq_bus *bus, evqi_source source, bool must_end, const evq_load_options *options,
+                          evq_save_info *info, evq_error *error);
 
 #endif

@@ -5,11 +5,8 @@
 #include <evq/packet.h>
 
 #include "core/queue/queue.h"
+#include "save/format.h"
 #include "save/source.h"
-
-/* The bytes that every save begins with. */
-#define EVQI_SAVE_MAGIC "\211EVQSAV\n"
-enum { EVQI_SAVE_MAGIC_SIZE = 8 };
 
 typedef struct evqi_save_reader {
     const evq_schema *schema; /* the save's own; valid until closing */

@@ -7,7 +7,8 @@
 
 /* EVQ_ERROR_SCHEMA for tables past the format's limits. It borrows from `memory` only for a schema with very
  * many enums and structs. Whether the sink failed is for the caller to ask. */
-evq_status evqi_schema_write(const evq_schema *schema, evqi_sink *sink, evqi_memory *memory, evq_error *error);
+evq_status evqi_schema_write(const evq_schema *schema, evqi_sink *sink, evqi_memory *memory,
+                             evq_error *error);
 
 /* Whether these are the bytes that `schema` gives. */
 bool evqi_schema_matches(const evq_schema *schema, const uint8_t *data, size_t size, evqi_memory *memory);

@@ -1,0 +1,25 @@
+#include "save/buffer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/error.h"
+
+evq_status evqi_buffer_reserve(evqi_buffer *buffer, uint64_t size, size_t kept, evq_error *error) {
+    if (size <= buffer->size) return EVQ_OK;
+    if (!kept) evqi_buffer_release(buffer);
+    uint8_t *data = size <= SIZE_MAX / 2 ? evqi_memory_allocate(buffer->memory, (size_t)size) : NULL;
+    if (!data)
+        return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory for a buffer of %" PRIu64 " bytes", size);
+    if (kept) memcpy(data, buffer->data, kept);
+    evqi_buffer_release(buffer);
+    buffer->data = data;
+    buffer->size = (size_t)size;
+    return EVQ_OK;
+}
+
+void evqi_buffer_release(evqi_buffer *buffer) {
+    evqi_memory_release(buffer->memory, buffer->data, buffer->size);
+    buffer->data = NULL;
+    buffer->size = 0;
+}
