@@ -10,9 +10,14 @@ add_subdirectory(src)
 
 if(EVQ_IS_TOP_LEVEL)
   enable_testing()
-  if(EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt")
+  if(EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt" AND NOT EVQ_NO_FILES)
     add_subdirectory(tools)
   endif()
+endif()
+
+include(cmake/Install.cmake)
+
+if(EVQ_IS_TOP_LEVEL)
   if(EVQ_BUILD_EXAMPLES)
     include(cmake/CommittedEvents.cmake)
     evq_add_events(game_events events.def)
@@ -23,5 +28,3 @@ if(EVQ_IS_TOP_LEVEL)
     add_subdirectory(tests)
   endif()
 endif()
-
-include(cmake/Install.cmake OPTIONAL)

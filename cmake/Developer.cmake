@@ -4,7 +4,7 @@ if(NOT EVQ_IS_TOP_LEVEL)
 endif()
 
 option(EVQ_BUILD_TESTS "Build evq's tests" ON)
-option(EVQ_BUILD_EXAMPLES "Build the demo, and the examples whose libraries are installed" ON)
+option(EVQ_BUILD_EXAMPLES "Build the demo, and the examples whose libraries are installed" ${EVQ_BUILD_TESTS})
 option(EVQ_WERROR "Treat warnings as errors" OFF)
 set(EVQ_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

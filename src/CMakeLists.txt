@@ -7,7 +7,8 @@ add_library(evq::evq ALIAS evq)
 target_include_directories(evq
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_features(evq PUBLIC c_std_11)
+# A C++-only project has no C compiler to ask for C11.
+target_compile_features(evq PRIVATE c_std_11 INTERFACE "$<$<BOOL:$<C_COMPILER_ID>>:c_std_11>")
 target_compile_definitions(evq PRIVATE EVQ_BUILDING)
 
 # A minor release may add fields to public structs, so it gets a shared library of its own.

@@ -150,6 +150,9 @@ EVQ_API evq_listener evq_on_any(evq_bus *bus, evq_target target, evq_handler han
 /* Removes a listener, which is never called again. False if it was already gone. */
 EVQ_API bool evq_unlisten(evq_bus *bus, evq_listener listener);
 
+/* False once a listener has been removed, forgotten, or called its one time. */
+EVQ_API bool evq_is_listening(evq_bus *bus, evq_listener listener);
+
 /* The next three return EVQ_STALE if the listener is gone. */
 
 /* Lower values run first; the default is 0. From a handler, the change waits until the outermost delivery

@@ -1,4 +1,4 @@
-/* What generated code calls. Engine code must not: it changes with EVQ_ABI_VERSION. */
+/* What generated code and evq.hpp call. Engine code must not: it changes with EVQ_ABI_VERSION. */
 #ifndef EVQ_GLUE_H
 #define EVQ_GLUE_H
 
@@ -19,6 +19,10 @@ EVQ_API evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type 
                                const void *args);
 EVQ_API evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                                  evq_glue_thunk thunk, evq_glue_function handler, void *user);
+
+/* Memory for a C++ listener's captures, from the bus's allocator. Reports a failure, and returns NULL. */
+EVQ_API void *evq_glue_allocate(evq_bus *bus, size_t size);
+EVQ_API void evq_glue_release(evq_bus *bus, void *memory, size_t size);
 
 /* The event's arguments if it is of `type` or derives from it, or NULL. */
 static inline const void *evq_glue_as(const evq_event *event, const evq_schema *schema, evq_type type) {

@@ -53,6 +53,11 @@ bool evq_unlisten(evq_bus *bus, evq_listener listener) {
     return true;
 }
 
+bool evq_is_listening(evq_bus *bus, evq_listener listener) {
+    evqi_listener *found;
+    return find(bus, listener, __func__, &found) == EVQ_OK;
+}
+
 evq_status evq_set_listener_order(evq_bus *bus, evq_listener listener, int32_t order) {
     evqi_listener *found;
     const evq_status status = find(bus, listener, __func__, &found);
@@ -72,4 +77,15 @@ evq_status evq_set_listener_once(evq_bus *bus, evq_listener listener) {
     const evq_status status = find(bus, listener, __func__, &found);
     if (status == EVQ_OK) found->is_once = true;
     return status;
+}
+
+void *evq_glue_allocate(evq_bus *bus, size_t size) {
+    if (!evqi_check_bus(bus, "evq_on")) return NULL;
+    void *memory = evqi_allocate(bus, size);
+    if (!memory) evqi_fail_for_memory(bus, "keep", "a listener's captures");
+    return memory;
+}
+
+void evq_glue_release(evq_bus *bus, void *memory, size_t size) {
+    evqi_release(bus, memory, size);
 }
