@@ -700,12 +700,8 @@ struct evq_glue_traits<game_level_started_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_LEVEL_STARTED;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_level_started_args &args, evq_when when) {
-        return (game_post_level_started)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_level_started_args &args) {
-        return (game_send_level_started)(bus, target, args);
-    }
+    static constexpr auto post = game_post_level_started;
+    static constexpr auto send = game_send_level_started;
 };
 
 template <>
@@ -713,12 +709,8 @@ struct evq_glue_traits<game_player_spawned_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_PLAYER_SPAWNED;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_player_spawned_args &args, evq_when when) {
-        return (game_post_player_spawned)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_player_spawned_args &args) {
-        return (game_send_player_spawned)(bus, target, args);
-    }
+    static constexpr auto post = game_post_player_spawned;
+    static constexpr auto send = game_send_player_spawned;
 };
 
 template <>
@@ -726,12 +718,8 @@ struct evq_glue_traits<game_alarm_rang_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_ALARM_RANG;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_alarm_rang_args &args, evq_when when) {
-        return (game_post_alarm_rang)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_alarm_rang_args &args) {
-        return (game_send_alarm_rang)(bus, target, args);
-    }
+    static constexpr auto post = game_post_alarm_rang;
+    static constexpr auto send = game_send_alarm_rang;
 };
 
 template <>
@@ -739,10 +727,10 @@ struct evq_glue_traits<game_blink_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_BLINK;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_blink_args &, evq_when when) {
+    static evq_handle post(evq_bus *bus, evq_target target, game_blink_args, evq_when when) {
         return (game_post_blink)(bus, target, when);
     }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_blink_args &) {
+    static evq_flow send(evq_bus *bus, evq_target target, game_blink_args) {
         return (game_send_blink)(bus, target);
     }
 };
@@ -752,12 +740,8 @@ struct evq_glue_traits<game_grenade_thrown_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_GRENADE_THROWN;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_grenade_thrown_args &args, evq_when when) {
-        return (game_post_grenade_thrown)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_grenade_thrown_args &args) {
-        return (game_send_grenade_thrown)(bus, target, args);
-    }
+    static constexpr auto post = game_post_grenade_thrown;
+    static constexpr auto send = game_send_grenade_thrown;
 };
 
 template <>
@@ -765,12 +749,8 @@ struct evq_glue_traits<game_grenade_defused_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_GRENADE_DEFUSED;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_grenade_defused_args &args, evq_when when) {
-        return (game_post_grenade_defused)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_grenade_defused_args &args) {
-        return (game_send_grenade_defused)(bus, target, args);
-    }
+    static constexpr auto post = game_post_grenade_defused;
+    static constexpr auto send = game_send_grenade_defused;
 };
 
 template <>
@@ -778,10 +758,10 @@ struct evq_glue_traits<game_dismount_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_DISMOUNT;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_dismount_args &, evq_when when) {
+    static evq_handle post(evq_bus *bus, evq_target target, game_dismount_args, evq_when when) {
         return (game_post_dismount)(bus, target, when);
     }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_dismount_args &) {
+    static evq_flow send(evq_bus *bus, evq_target target, game_dismount_args) {
         return (game_send_dismount)(bus, target);
     }
 };
@@ -791,12 +771,8 @@ struct evq_glue_traits<game_damage_args> {
     static constexpr const evq_schema *schema = &game_schema;
     static constexpr evq_type type = GAME_EVENT_DAMAGE;
     static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, const game_damage_args &args, evq_when when) {
-        return (game_post_damage)(bus, target, args, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, const game_damage_args &args) {
-        return (game_send_damage)(bus, target, args);
-    }
+    static constexpr auto post = game_post_damage;
+    static constexpr auto send = game_send_damage;
 };
 }
 #endif

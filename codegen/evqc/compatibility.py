@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from . import wire
-from .diagnostics import Diagnostic, did_you_mean
+from . import limits, wire
+from .diagnostics import Diagnostic, closest
 from .model import Builtin, Enum, Event, Field, Named, Schema, Struct, Type
 
 _Item = TypeVar("_Item", bound=Named)
@@ -57,11 +57,13 @@ class _Comparison:
         self.verdicts: dict[tuple[Field, Field] | tuple[Type, Type], bool] = {}
 
     def report_gone(self, item: Named, what: str, olds: Iterable[Named], news: Iterable[Named]) -> None:
-        added = {each.name for each in news} - {each.name for each in olds}
         hint = f"if it was renamed, put `@was({item.name})` on its new name; otherwise keep it"
-        guess = did_you_mean(item.name, sorted(added)).replace("did you mean", "is it now")
+        if len(self.errors) < limits.ERRORS:  # each guess looks at every name
+            added = {each.name for each in news} - {each.name for each in olds}
+            if guess := closest(item.name, sorted(added)):
+                hint = f"if it is now `{guess}`, put `@was({item.name})` on that; otherwise keep it"
         message = f"{what} is gone, so a save that holds it will not load"
-        self.errors.append(Diagnostic(item.where, message, f"{guess} {hint}".lstrip()))
+        self.errors.append(Diagnostic(item.where, message, hint))
 
     def report_change(self, old: Named, new: Named, change: str, hint: str) -> None:
         message = f"`{new.name}` {change}, so a save that holds it may not load"

@@ -66,11 +66,16 @@ def in_reading_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint that names the closest known word, or "" if none is close."""
+    guess = closest(word, known)
+    return f"did you mean `{guess}`?" if guess else ""
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
     import difflib  # only failing runs pay for it
 
     spellings = {name.lower(): name for name in known}
     matches = difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=0.65)
-    return f"did you mean `{spellings[matches[0]]}`?" if matches else ""
+    return spellings[matches[0]] if matches else None
 
 
 def render(diagnostic: Diagnostic, colour: bool = False) -> str:

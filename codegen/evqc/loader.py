@@ -46,7 +46,7 @@ class _Loader:
         # As in C, a path has no escapes. Windows users' backslashes work everywhere.
         relative = name.text[1:-1].replace("\\\\", "/").replace("\\", "/").replace("\0", "?")
         folder = os.path.dirname(name.source.path)
-        self.read(os.path.join(folder, relative), name, depth)
+        self.read(os.path.join(folder, os.fsdecode(relative.encode())), name, depth)  # UTF-8 in any locale
 
     def read_bytes(self, path: str, where: Token | str, depth: int) -> bytes:
         if depth > limits.INCLUDE_DEPTH:
@@ -55,10 +55,9 @@ class _Loader:
         try:
             with open(path, "rb") as file:
                 data = file.read(self.bytes_left + 1)
-        except (OSError, UnicodeError) as error:
-            reason = error.strerror if isinstance(error, OSError) else "its name does not fit this locale"
+        except OSError as error:
             hint = _similar_file(path) or ("a path is relative to the file that names it" if depth else "")
-            raise CompileError(Diagnostic(where, f"cannot read `{path}`: {reason}", hint)) from None
+            raise CompileError(Diagnostic(where, f"cannot read `{path}`: {error.strerror}", hint)) from None
         if len(data) > self.bytes_left:
             message = f"`{path}` takes the schema past the limit of {limits.TEXT_BYTES >> 20} MiB"
             raise CompileError(Diagnostic(where, message, "is it the right file?"))
@@ -70,5 +69,5 @@ def _similar_file(path: str) -> str:
     folder, name = os.path.split(path)
     try:
         return did_you_mean(name, sorted(set(os.listdir(folder or ".")) - {name}))
-    except (OSError, UnicodeError):
+    except OSError:
         return ""

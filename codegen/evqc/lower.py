@@ -102,10 +102,7 @@ class _Lowering:
             return self.name_enum(type_, CEnum(name, stem, type_.doc, "enum"))
         if not type_.header:
             return CRecord(name, stem, type_.doc, "struct", private=name)
-        if type_.name in reserved.LOCALS:
-            message = f"generated code uses `{type_.name}` as the name of a variable"
-            self.report.error(type_.where, message, "give the struct another name with a typedef")
-        return CRecord(self.names.claim(type_.name, type_), stem, type_.doc, "extern", private=name)
+        return CRecord(self.names.extern(type_), stem, type_.doc, "extern", private=name)
 
     def name_enum(self, source: model.Enum, enum: CEnum) -> CEnum:
         enum.definition = self.types[source.storage].declare(enum.name)

@@ -46,13 +46,23 @@ class Identifiers:
 
     def lower(self, suffix: str, owner: Named | None) -> str:
         """Claims a function's or a type's name. With no owner it is one that every schema has."""
-        return self.claim(f"{self.prefix}_{suffix}", owner)
+        return self._claim(f"{self.prefix}_{suffix}", owner)
 
     def upper(self, suffix: str, owner: Named | None) -> str:
         """Claims a constant's name."""
-        return self.claim(f"{self.prefix}_{suffix}".upper(), owner)
+        return self._claim(f"{self.prefix}_{suffix}".upper(), owner)
 
-    def claim(self, identifier: str, owner: Named | None) -> str:
+    def extern(self, owner: Named) -> str:
+        """Claims the name of a type that already exists, which may be one of evq's, such as evq_handle."""
+        if owner.name in reserved.LOCALS:
+            message = f"generated code uses `{owner.name}` as the name of a variable"
+            self._blame(owner, message, "give the struct another name with a typedef")
+        if owner.name.startswith("evq_"):
+            self._owners[owner.name] = owner
+            return owner.name
+        return self._claim(owner.name, owner)
+
+    def _claim(self, identifier: str, owner: Named | None) -> str:
         if identifier not in self._owners:
             self._owners[identifier] = owner
             if owner and reserved.is_claimed(identifier):

@@ -22,6 +22,8 @@ event Derived : Count { u8 base; u8 unused; }
 alias ptr_t = string;
 struct Unused { Spare spare = one; } enum Spare { one }
 struct Nothing {}
+extern struct evq_handle from "<evq/evq.h>" { u64 id; }
+event Timer { evq_handle evq_handle; }
 enum Wide : i64 { least = -9223372036854775808, most = 9223372036854775807 }
 enum Narrow { least = -2147483648 }
 enum Phase : u32 { top = 0xffffffff }

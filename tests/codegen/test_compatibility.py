@@ -47,7 +47,7 @@ CHANGES = [
     ("enum E { a }" + USES_E, "enum E { @was(a) b }" + USES_E, NEW_FINGERPRINT),
     ("enum E { a, b }" + USES_E, "enum E { a } event A {}", NEW_FINGERPRINT),
     ("struct S { u8 a; }" + USES_S, "struct S { u8 b; u16 a; }" + USES_S, NEW_FINGERPRINT),
-    ("event Damage {}", "event Damaged {}", "is it now `Damaged`?"),
+    ("event Damage {}", "event Damaged {}", "if it is now `Damaged`, put `@was(Damage)`"),
     ("event A {}", "abstract event A {}", "`A` is now abstract"),
     ("phase a, b;", "phase a;", "the phase `b` is gone"),
     ("phase a;", "", "the phase `a` is gone"),

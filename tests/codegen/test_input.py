@@ -55,7 +55,8 @@ def generated(folder):
 def reference(tmp_path_factory):
     """Made by another process, in the C locale and with another hash seed."""
     folder = tmp_path_factory.mktemp("with space")
-    (folder / "events.def").write_text(PLAIN, encoding="utf-8")
+    (folder / "events.def").write_text(PLAIN + 'include "\u00e9.def";', encoding="utf-8")
+    (folder / os.fsdecode("\u00e9.def".encode())).touch()
     variables = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONHASHSEED": "1"}
     variables |= {"PYTHONPATH": str(ROOT / "codegen"), "PYTHONDONTWRITEBYTECODE": "1"}
     command = [sys.executable, "-m", "evqc", "generate", folder / "events.def", "-o", folder / "out"]
