@@ -23,7 +23,7 @@ static inline bool evq_wire_is_native(void) {
 }
 
 /* Copies one number between memory and the wire, in either direction. */
-EVQ_ALWAYS_INLINE void evq_wire_copy(void *to, const void *from, size_t size) {
+static inline void evq_wire_copy(void *to, const void *from, size_t size) {
     if (evq_wire_is_native()) {
         memcpy(to, from, size);
     } else {

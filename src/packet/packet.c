@@ -49,7 +49,9 @@ evq_status evq_wire_encode(evq_writer *writer, const evq_schema *schema, evq_typ
 
 evq_status evq_wire_encode_event(evq_writer *writer, const evq_schema *schema, const evq_event *event,
                                  evq_error *error) {
-    if (!event || !event->schema || event->schema == schema) return evq_encode(writer, event, error);
+    const evq_status status = evqi_event_check(event, error);
+    if (status) return status;
+    if (event->schema == schema) return evq_encode(writer, event, error);
     return evqi_error_set(error, EVQ_ERROR_SCHEMA, "the event is of schema `%s`, not `%s`",
                           event->schema->name, schema->name);
 }

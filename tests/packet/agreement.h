@@ -45,7 +45,7 @@ static inline evq_status decode_typed(evq_reader *reader, any_args *args, evq_er
 
 /* Whether both encoders turn `event` into exactly `packet`, and refuse a buffer one byte shorter. */
 static inline bool encodes_to(const evq_event *event, const uint8_t *packet, size_t size) {
-    uint8_t *buffer = malloc(size);
+    uint8_t *buffer = size ? malloc(size) : NULL;
     bool is_right = buffer != NULL;
     for (int is_typed = 0; is_typed < 2 && is_right; is_typed++) {
         memset(buffer, 0xa5, size);
