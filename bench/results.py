@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+CLIFFS = "cliffs/"
+
 
 @dataclass
 class Figure:
@@ -40,6 +42,10 @@ class Result:
     unit: str
     nanoseconds: dict[str, float]  # each contender's median for one unit, evq first
     figures: list[Figure]
+
+    @property
+    def is_cliff(self) -> bool:
+        return self.name.startswith(CLIFFS)
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> Result:

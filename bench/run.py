@@ -9,13 +9,13 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-from results import Result, duration, number
+import build_times
+from commands import Tools, build, output_of
+from results import CLIFFS, Result, duration, number
 
-BENCH = Path(__file__).resolve().parent
 EPILOG = """\
 A workload is a name such as timers/1e6, or a group such as timers. The default is all but the cliffs,
 which have no targets. Missing a target does not fail the run; checksums that differ do.
@@ -43,30 +43,9 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{done.stdout}This failed: {' '.join(map(str, command))}")
-    return done.stdout
-
-
-def cxx_beside(cc: str) -> str:
-    path = Path(cc)
-    return str(path.with_name(path.name.replace("clang", "clang++").replace("gcc", "g++")))
-
-
-def build(cc: str) -> Path:
-    folder = BENCH.parent / "build-bench" / Path(cc).name
-    print(f"Building in {folder}", file=sys.stderr)
-    compilers = (f"-DCMAKE_C_COMPILER={cc}", f"-DCMAKE_CXX_COMPILER={cxx_beside(cc)}")
-    output_of("cmake", "-S", BENCH, "-B", folder, "-G", "Ninja", *compilers)
-    output_of("cmake", "--build", folder, "--parallel", str(os.cpu_count() or 1))
-    return folder / "evq-bench"
-
-
 def select(names: list[str], wanted: list[str]) -> list[str]:
     if not wanted:
-        return [name for name in names if not name.startswith("cliffs/")]
+        return [name for name in names if not name.startswith(CLIFFS)]
     selected: list[str] = []
     for group in wanted:
         members = [name for name in names if f"{name}/".startswith(f"{group}/")]
@@ -81,31 +60,39 @@ def describe_machine(cc: str) -> dict[str, str]:
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     return {
         "processor": f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores",
-        "compiler": output_of(cc, "--version").splitlines()[0],
+        "compiler": output_of([cc, "--version"]).splitlines()[0],
     }
+
+
+def measure(name: str, tools: Tools, rounds: int, only: str | None) -> Result:
+    if name in build_times.names(tools):
+        return build_times.measure(name, tools, rounds, only)
+    # A process for each, so that none inherits another's heap.
+    line = output_of([tools.program, name, str(rounds), *([only] if only else [])])
+    return Result.from_json(json.loads(line))
 
 
 def show(result: Result) -> None:
     times = ", ".join(f"{name} {duration(time)}" for name, time in result.nanoseconds.items())
     print(f"{result.name}, each {result.unit}: {times}")
     for figure in result.figures:
-        print(f"    {figure.label:<52}{number(figure.value):>7}  {figure.target:<14}{figure.verdict}".rstrip())
+        print(
+            f"    {figure.label:<52}{number(figure.value):>7}  {figure.target:<14}{figure.verdict}".rstrip()
+        )
     sys.stdout.flush()
 
 
 def main() -> None:
     arguments = parse_arguments()
-    program = build(arguments.cc)
-    names = output_of(program).split()
+    tools = build(arguments.cc)
+    names = output_of([tools.program]).split() + build_times.names(tools)
     if arguments.list:
         print("\n".join(names))
         return
 
     results = []
-    only = [arguments.only] if arguments.only else []
     for name in select(names, arguments.workloads):
-        # A process for each, so that none inherits another's heap.
-        results.append(Result.from_json(json.loads(output_of(program, name, str(arguments.rounds), *only))))
+        results.append(measure(name, tools, arguments.rounds, arguments.only))
         show(results[-1])
 
     verdicts = [figure.verdict for result in results for figure in result.figures if figure.verdict]
