@@ -151,7 +151,7 @@ static void recycle_class(evqi_pool *pool, unsigned size_class) {
 
 void evqi_pool_recycle(evqi_pool *pool, bool must_release) {
     const bool releases =
-        must_release || (pool->held + pool->spare_count * pool->page_size) / 3 > pool->peak_used;
+        must_release || (pool->held + pool->spare_count * pool->page_size) / 2 > pool->peak_used;
     for (unsigned size_class = 0; size_class < EVQI_CLASSES; size_class++) {
         const evqi_size_class *slots = &pool->classes[size_class];
         if (slots->idle && (releases || slots->size <= pool->page_size)) recycle_class(pool, size_class);

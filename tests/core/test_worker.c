@@ -1,0 +1,130 @@
+#define _POSIX_C_SOURCE 200809L
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+
+#include <evq/worker.h>
+
+#include "fixture.h"
+
+enum { THREADS = 3, POSTS = 5000 };
+
+typedef struct job {
+    pthread_t thread;
+    evq_bus *worker;
+    evq_target number;
+    uint32_t heard;
+} job;
+
+static void *post_numbers(void *user) {
+    const job *j = user;
+    for (uint32_t n = 0; n < POSTS; n++) {
+        char text[64];
+        snprintf(text, sizeof text, "%*u", (int)(n % 50), (unsigned)n);
+        while (!game_post_say(j->worker, j->number, game_make_say(text), evq_asap()).id) sched_yield();
+    }
+    return NULL;
+}
+
+static evq_flow check_number(const evq_event *event, const game_say_args *args, void *user) {
+    job *j = &((job *)user)[event->target];
+    char expected[64];
+    snprintf(expected, sizeof expected, "%*u", (int)(j->heard % 50), (unsigned)j->heard);
+    assert_string_equal(args->text, expected);
+    if (j->heard++ == 0) note("%u:%u", (unsigned)event->target, (unsigned)event->handle.id);
+    return EVQ_PASS;
+}
+
+static void start(job *jobs, size_t ring_size) {
+    evq_destroy(bus);
+    bus =
+        evq_create(&game_schema, &(evq_config){.on_error = count_errors}); /* a hook that threads can share */
+    game_on_say(bus, EVQ_ALL, check_number, jobs);
+    for (evq_target i = 0; i < THREADS; i++)
+        jobs[i] = (job){.worker = evq_worker_create(bus, ring_size), .number = i};
+    for (int i = THREADS; i-- > 0;)
+        assert_int_equal(pthread_create(&jobs[i].thread, NULL, post_numbers, &jobs[i]), 0);
+}
+
+static void finished_workers_enter_in_order_of_creation(void **state) {
+    (void)state;
+    job jobs[THREADS];
+    start(jobs, 0);
+    for (int i = 0; i < THREADS; i++) pthread_join(jobs[i].thread, NULL);
+    assert_int_equal(evq_pending_count(bus), 0);
+    assert_ok(evq_dispatch(bus, 0));
+    assert_heard("0:1 1:5001 2:10001");
+}
+
+static void workers_post_while_the_bus_dispatches(void **state) {
+    (void)state;
+    job jobs[THREADS];
+    start(jobs, 20001);
+    for (evq_time now = 0; evq_get_stats(bus).delivered < THREADS * POSTS; now++) {
+        assert_ok(evq_dispatch(bus, now));
+        sched_yield();
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(jobs[i].thread, NULL);
+        assert_int_equal(jobs[i].heard, POSTS);
+    }
+}
+
+static void a_worker_can_only_post(void **state) {
+    (void)state;
+    evq_bus *worker = evq_worker_create(bus, 512);
+    assert_int_equal(game_send_blink(worker, 1), EVQ_FAILED);
+    assert_int_equal(evq_dispatch(worker, 0), EVQ_ERROR_ARGUMENT);
+    assert_failed(worker, EVQ_ERROR_ARGUMENT, "evq_dispatch was given a worker");
+    assert_null(evq_worker_create(worker, 0));
+    assert_int_equal(game_post_blink(worker, 1, evq_every(0)).id, 0);
+    assert_false(evq_is_pending(bus, game_post_blink(worker, 1, evq_asap())));
+    while (game_post_blink(worker, 1, evq_asap()).id) continue;
+    assert_failed(worker, EVQ_ERROR_MEMORY, "do not fit in the worker's ring of 512");
+    evq_worker_destroy(bus);
+    assert_failed(bus, EVQ_ERROR_ARGUMENT, "use evq_destroy");
+}
+
+static void an_ended_workers_events_still_enter(void **state) {
+    (void)state;
+    evq_on_any(bus, EVQ_ALL, note_event, NULL);
+    evq_bus *worker = evq_worker_create(bus, 0);
+    assert_ok(evq_dispatch(bus, 5));
+    game_post_move(worker, 1, game_make_move(1), evq_after(3));
+    game_post_move(worker, 1, game_make_move(2), evq_after(INT64_MAX));
+    game_post_move(worker, 1, game_make_move(3), evq_next_frame());
+    evq_worker_destroy(worker);
+    assert_ok(evq_dispatch(bus, 10));
+    assert_heard("Move3@5 Move1@8");
+    assert_failed(bus, EVQ_ERROR_TIME, "overflows");
+    assert_true(evq_get_stats(bus).bytes < 1 << 20);
+}
+
+static void what_a_full_bus_cannot_admit_waits_in_the_ring(void **state) {
+    (void)state;
+    remake_bus((evq_config){.memory_cap = 250000});
+    assert_null(evq_worker_create(bus, 0));
+    evq_bus *worker = evq_worker_create(bus, 180000);
+    for (uint32_t n = 0; n < 2000; n++)
+        assert_true(game_post_move(worker, 1, game_make_move(n), evq_asap()).id);
+    uint32_t next = 0;
+    for (evq_time now = 0; now < 20; now++) {
+        for (const evq_event *event; (event = evq_poll(bus, EVQ_ALL_PHASES, now));) {
+            assert_int_equal(game_as_move(event)->n, next++);
+        }
+    }
+    assert_int_equal(next, 2000);
+    assert_failed(bus, EVQ_ERROR_MEMORY, "no memory to post Move");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(finished_workers_enter_in_order_of_creation),
+        TEST(workers_post_while_the_bus_dispatches),
+        TEST(a_worker_can_only_post),
+        TEST(an_ended_workers_events_still_enter),
+        TEST(what_a_full_bus_cannot_admit_waits_in_the_ring),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
