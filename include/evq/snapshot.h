@@ -2,7 +2,11 @@
  *
  * A snapshot is an image of the bus's memory, so taking and restoring one cost about what copying it does.
  * It is for this process only, and restoring trusts its contents: never store one or send it anywhere. Use
- * <evq/save.h> for that, and for a checksum. */
+ * <evq/save.h> for that, and for a checksum.
+ *
+ * Restoring winds back every phase, so what must survive a rollback, such as the interface, belongs on a
+ * second bus. It does not bring back listeners: a game that rolls back should listen on EVQ_ALL, or listen
+ * again for the entities that come back. */
 #ifndef EVQ_SNAPSHOT_H
 #define EVQ_SNAPSHOT_H
 

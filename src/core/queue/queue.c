@@ -148,17 +148,17 @@ void evqi_queue_shrink(evqi_queue *queue) {
 }
 
 /* Before the pool grows, pages that one size of event has left are offered to the others. */
-static void recycle_if_wasteful(evqi_queue *queue) {
+static void recycle_if_wasteful(evqi_queue *queue, size_t wanted) {
     evqi_pool *pool = &queue->pool;
-    if (!pool->spares && evqi_pool_newly_idle(pool) > pool->held / 4 + 4 * (size_t)pool->page_size)
-        recycle(queue, false);
     if (queue->pending > queue->most_since_recycling) queue->most_since_recycling = queue->pending;
+    if (pool->spares && wanted <= pool->page_size) return;
+    if (evqi_pool_newly_idle(pool) > pool->held / 4 + 4 * (size_t)pool->page_size) recycle(queue, false);
 }
 
 static bool reserve_lane(evqi_queue *queue, evqi_lane *lane, size_t size) {
     if (lane->gone_size > lane->pages * queue->pool.page_size / 2) compact_lane(queue, lane);
     if (evqi_lane_has_room(lane, size)) return true;
-    recycle_if_wasteful(queue);
+    recycle_if_wasteful(queue, size);
     if (evqi_lane_extend(lane, &queue->pool)) return true;
     evqi_queue_release_spare_memory(queue);
     return evqi_lane_has_room(lane, size) || evqi_lane_extend(lane, &queue->pool);
@@ -166,7 +166,7 @@ static bool reserve_lane(evqi_queue *queue, evqi_lane *lane, size_t size) {
 
 /* Makes room for a key in `timeline` unless it is NULL, and for a record of `size_class` unless it is 0. */
 static bool reserve(evqi_queue *queue, evqi_timeline *timeline, unsigned size_class) {
-    recycle_if_wasteful(queue);
+    recycle_if_wasteful(queue, queue->pool.classes[size_class].size);
     for (int attempt = 0; attempt < 2; attempt++) {
         if (attempt) evqi_queue_release_spare_memory(queue);
         if (timeline && !evqi_timeline_reserve(timeline)) continue;
