@@ -36,7 +36,7 @@ def test_two_trees_build_the_contract_at_once_from_one_read_only_source(tmp_path
 
 def test_a_cpp_project_fetches_evq_in_one_folder_and_uses_it_in_others(tmp_path):
     folders = "add_subdirectory(fetch)\nadd_subdirectory(app)\nadd_subdirectory(events)"
-    project = Project(tmp_path, f"enable_testing()\n{folders}", "C CXX")
+    project = Project(tmp_path, f"enable_testing()\n{folders}", "CXX")
     project.write(
         "fetch/CMakeLists.txt",
         """include(FetchContent)

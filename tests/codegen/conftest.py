@@ -2,6 +2,7 @@
 
 EVQ_EXAMPLES=500   how many schemas the random tests make
 EVQ_SEED=7         another seed for them
+EVQ_EVENTS=1000    the scaling test compares this many events with ten times as many
 EVQ_REFRESH=1      rewrites errors/*.expected from what evqc prints now
 """
 
