@@ -277,7 +277,7 @@ static void a_callers_mistakes_are_refused(void **state) {
     assert_refused(every_decode(&reader, NULL, &error), bad, "the event is NULL");
     assert_refused(every_decode_hit(&reader, (every_hit_args *)NULL, &error), bad, "arguments is NULL");
     assert_refused(every_decode_hit(NULL, &hit, &error), bad, "the reader is NULL");
-    reader.position = reader.size + 1;
+    reader = (evq_reader){.data = buffer, .size = 41, .position = 42};
     assert_refused(every_decode_hit(&reader, &hit, &error), bad, "past its size");
     reader.data = NULL;
     assert_refused(every_decode_hit(&reader, &hit, &error), bad, "data is NULL");
