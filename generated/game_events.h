@@ -429,6 +429,9 @@ static inline const game_damage_args *game_as_damage(const evq_event *event) {
 
 /* ---- Packets: <evq/packet.h> has the rules ---- */
 
+/* A file that needs none of these compiles sooner if it defines this first. */
+#ifndef EVQ_NO_PACKETS
+
 static inline bool game_damage_kind_valid_(const void *place) {
     game_damage_kind number;
     memcpy(&number, place, sizeof number);
@@ -665,6 +668,8 @@ static inline evq_status game_decode(evq_reader *reader, evq_event *event, evq_e
 static inline evq_type game_peek_type(const evq_reader *reader) {
     return evq_wire_peek(reader, &game_schema, game_ids_);
 }
+
+#endif
 
 /* ---- Dispatching ---- */
 

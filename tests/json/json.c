@@ -177,6 +177,40 @@ static void a_bad_value_is_located(void **state) {
     check_refuses("{'event':'Empty','skipping':true}", EVQ_ERROR_TIME, "needs a `period`");
 }
 
+/* A schema of tables alone: 65 bytes, one more than a word has bits, and an array of 1 MiB structs. */
+static void wide_and_huge_arguments_are_checked_too(void **state) {
+    (void)state;
+    static const evq_struct_info huge = {.name = "Huge", .size = 1 << 20, .alignment = 1};
+    static char names[65][4], text[2000] = "{\"event\":\"Wide\",\"args\":{\"huge\":[{}";
+    evq_field fields[66] = {[65] = {.name = "huge",
+                                    .struct_info = &huge,
+                                    .offset = 72,
+                                    .kind = EVQ_KIND_STRUCT,
+                                    .shape = EVQ_SHAPE_VARIABLE_ARRAY}};
+    for (uint8_t i = 0; i < 65; i++) {
+        snprintf(names[i], sizeof names[i], "%u", i);
+        fields[i] = (evq_field){.name = names[i], .offset = i, .kind = EVQ_KIND_U8};
+    }
+    const evq_type_info type = {.name = "Wide",
+                                .args = {"Wide", fields, 66, 72 + sizeof(evq_array), 8, true}};
+    evq_schema schema = every_schema;
+    schema.types = &type;
+    schema.type_count = 1;
+
+    const char *wide = with_quotes("{'event':'Wide','args':{'0':1,'64':2}}");
+    evq_object *object = evq_json_read(&schema, wide, strlen(wide), NULL, NULL, &error);
+    assert_ok(status_of(object));
+    assert_int_equal(((const uint8_t *)evq_object_event(object)->args)[64], 2);
+    evq_object_destroy(object);
+
+    size_t length = strlen(text);
+    for (int i = 0; i < 512; i++) {
+        length += (size_t)snprintf(text + length, sizeof text - length, i < 511 ? ",{}" : "]}}");
+    }
+    assert_refused(status_of(evq_json_read(&schema, text, length, NULL, NULL, &error)), EVQ_ERROR_VALUE,
+                   "past the limit of 512 MiB");
+}
+
 static bool remember(const evq_pending *pending, void *user) {
     *(evq_pending *)user = *pending;
     return false;
@@ -266,6 +300,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bad_syntax_is_located),
         cmocka_unit_test(an_unknown_name_is_located),
         cmocka_unit_test(a_bad_value_is_located),
+        cmocka_unit_test(wide_and_huge_arguments_are_checked_too),
         cmocka_unit_test(a_console_posts_as_the_text_says),
         cmocka_unit_test(writing_tells_the_length_and_never_leaves_half_a_line),
         cmocka_unit_test(running_out_of_memory_leaks_nothing),

@@ -4,8 +4,13 @@
 
 #include <evq/object.h>
 
+#define EVQ_NO_PACKETS
 #include "every_events.h"
 #include "packet/fixtures.h"
+
+#ifdef every_decode_hit
+#error "EVQ_NO_PACKETS must leave the serializers out"
+#endif
 
 static evq_object *create(const char *name) {
     evq_object *object = evq_object_create(&every_schema, name, NULL, &error);

@@ -25,7 +25,8 @@ static void encode_samples(evq_writer *writer) {
     const evq_variant values[] = {evq_nothing(), evq_bool(true),       evq_int(-5),
                                   evq_float(2),  evq_float(-INFINITY), evq_string("NaN")};
     const char *const tags[] = {NULL, "b"};
-    const every_bag bags[] = {{1, "left", EVERY_KIND_FIRE, {&(every_loot){3, 4}, 1}, true}, {.slot = 2}};
+    const every_bag *bags =
+        (every_bag[]){{1, "left", EVERY_KIND_FIRE, {&(every_loot){3, 4}, 1}, true}, {.slot = 2}};
     const every_nothing marks[] = {{1}, {2}, {3}};
     const every_numbers_args numbers = {true,       INT8_MIN,   INT16_MIN,  INT32_MIN, INT64_MIN, UINT8_MAX,
                                         UINT16_MAX, UINT32_MAX, UINT64_MAX, -0.0F,     5e-324};
@@ -267,7 +268,7 @@ static void a_callers_mistakes_are_refused(void **state) {
     event.type = EVERY_NUM_EVENTS;
     assert_refused(every_encode(&writer, &event, &error), bad, "has no type");
     evq_schema other = every_schema;
-    event.schema = &other;
+    event = (evq_event){.type = EVERY_EVENT_HIT, .args = &hit, .schema = &other};
     assert_refused(every_encode(&writer, &event, &error), EVQ_ERROR_SCHEMA, "is of schema");
 
     assert_ok(every_encode_hit(&writer, hit, &error));
