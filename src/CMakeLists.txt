@@ -37,9 +37,11 @@ elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(evq PRIVATE -ffunction-sections -fdata-sections)
 endif()
 
-# The printf in msvcrt.dll lacks %zu, and does not end a string that it cuts short.
 if(MINGW)
+  # The printf in msvcrt.dll rounds differently, and does not end a string that it cuts short.
   target_compile_definitions(evq PRIVATE __USE_MINGW_ANSI_STDIO=1)
+  # MinGW's own isfinite and signbit set this warning off.
+  target_compile_options(evq PRIVATE -Wno-float-conversion)
 endif()
 
 # Debian's newlib defines PRId64 only once <stdio.h> has been read.

@@ -57,6 +57,10 @@
 #ifdef EVQ_BUILDING
 #ifdef _MSC_VER
 #include <intrin.h>
+typedef double evqi_max_align; /* Microsoft's C library has max_align_t only in C++ */
+#else
+#include <stddef.h>
+typedef max_align_t evqi_max_align;
 #endif
 
 /* The position of the highest set bit. `bits` must not be 0. */

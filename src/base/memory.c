@@ -12,7 +12,7 @@ struct evqi_gap {
 };
 
 enum { GRAIN = 16 };
-_Static_assert(GRAIN >= sizeof(evqi_gap) && GRAIN % _Alignof(max_align_t) == 0, "a grain must hold a gap");
+_Static_assert(GRAIN >= sizeof(evqi_gap) && GRAIN % _Alignof(evqi_max_align) == 0, "a grain must hold a gap");
 
 static void *take_from_block(evqi_memory *memory, size_t size) {
     for (evqi_gap **link = &memory->gaps; *link; link = &(*link)->next) {

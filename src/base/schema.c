@@ -34,7 +34,7 @@ static const char *type_fault(const evq_schema *schema, const evq_type_info *inf
     if (info->phase >= schema->phase_count) return "is in a phase that does not exist";
     if (!info->args.size || info->args.size > EVQI_MAX_ARGS_SIZE) return "has an impossible size";
     if (!alignment || alignment & (alignment - 1)) return "has an alignment that is not a power of two";
-    if (alignment > _Alignof(max_align_t)) return "needs more alignment than malloc gives";
+    if (alignment > _Alignof(evqi_max_align)) return "needs more alignment than malloc gives";
     for (int lineage = 1; info->base; info = info->base) {
         const uintptr_t position = ((uintptr_t)info->base - (uintptr_t)schema->types) / sizeof *info;
         if (position >= schema->type_count) return "derives from a type outside the schema";

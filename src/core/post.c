@@ -6,7 +6,7 @@
 #include "core/runaway.h"
 
 const void *evqi_check_event(evq_bus *bus, evq_type type, const void *args, const char *verb) {
-    static const max_align_t no_args;
+    static const evqi_max_align no_args;
     if (!evqi_check_type(bus, type, verb)) return NULL;
     const evq_type_info *info = &bus->schema->types[type];
     if (!args && !info->args.field_count && info->args.size <= sizeof no_args) args = &no_args;

@@ -21,7 +21,7 @@ static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const char *verb) {
     const evq_type_info *info = &bus->schema->types[event->type];
     size_t size;
     if (!evqi_measure_event(bus, event->type, event->args, verb, &size)) return EVQ_FAILED;
-    max_align_t nearby[256 / sizeof(max_align_t)];
+    evqi_max_align nearby[256 / sizeof(evqi_max_align)];
     void *copy = size <= sizeof nearby ? nearby : evqi_allocate(bus, size);
     if (!copy) {
         evqi_fail_for_memory(bus, verb, info->name);

@@ -180,7 +180,7 @@ static void get_schema(input *in, evq_schema *schema) {
 
 /* Where the next part begins, after one of `size` bytes at `offset`. */
 static uint64_t after(uint64_t offset, uint64_t size) {
-    const uint64_t alignment = _Alignof(max_align_t);
+    const uint64_t alignment = _Alignof(evqi_max_align);
     return (offset + size + alignment - 1) / alignment * alignment;
 }
 

@@ -18,7 +18,8 @@ static const uint32_t numbers[] = {3, 1, 4, 1, 5, 9, 2, 6};
 
 void payload_make(payload *args, evq_type type, uint64_t id) {
     args->plain.id = id;
-    if (type == SIM_EVENT_TEXT) args->text = sim_make_text(id, text_of(id), (sim_u32_array){numbers, id % 9});
+    if (type == SIM_EVENT_TEXT)
+        args->text = sim_make_text(id, text_of(id), (sim_u32_array){numbers, (size_t)(id % 9)});
     if (type == SIM_EVENT_GRANDCHILD) args->grandchild = sim_make_grandchild(id, text_of(id));
     if (type == SIM_EVENT_WIDE) memset(args->wide.bytes, (uint8_t)id, sizeof args->wide.bytes);
 }
