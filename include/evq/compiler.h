@@ -54,6 +54,21 @@
 #define EVQ_EXACTLY(type, value) _Generic((value), type : (value)) /* NOLINT(bugprone-macro-parentheses) */
 #endif
 
+/* As C++ default arguments, these give the place of the call, or NULL and 0 if the compiler cannot tell. */
+#if defined(__has_builtin)
+#if __has_builtin(__builtin_FILE)
+#define EVQ_CALLER_FILE __builtin_FILE()
+#endif
+#elif (defined(__GNUC__) && !defined(__clang__)) || (defined(_MSC_VER) && _MSC_VER >= 1926)
+#define EVQ_CALLER_FILE __builtin_FILE()
+#endif
+#ifdef EVQ_CALLER_FILE
+#define EVQ_CALLER_LINE __builtin_LINE()
+#else
+#define EVQ_CALLER_FILE NULL
+#define EVQ_CALLER_LINE 0
+#endif
+
 #ifdef EVQ_BUILDING
 #ifdef _MSC_VER
 #include <intrin.h>
