@@ -1,7 +1,5 @@
 #include "trace/nodes.h"
 
-#include <string.h>
-
 #include "base/args.h"
 
 enum { SLAB_SIZE = 16 << 10, FEWEST_CHAINS = 16, GRAIN = 8 };
@@ -10,11 +8,6 @@ typedef struct evqi_slab {
     struct evqi_slab *next;
     size_t size;
 } evqi_slab;
-
-typedef struct evqi_file {
-    struct evqi_file *next;
-    char name[];
-} evqi_file;
 
 /* ---- Memory ---- */
 
@@ -28,7 +21,8 @@ static bool add_slab(evqi_nodes *nodes, size_t size) {
     return true;
 }
 
-static void *take(evqi_nodes *nodes, size_t size) {
+static void *take(size_t size, void *user) {
+    evqi_nodes *nodes = user;
     size = evqi_round_up(size, GRAIN);
     if (size > nodes->unused_size && !(nodes->can_grow && add_slab(nodes, SLAB_SIZE + size))) return NULL;
     nodes->unused_size -= size;
@@ -125,7 +119,7 @@ void evqi_nodes_clear(evqi_nodes *nodes) {
 /* ---- Nodes ---- */
 
 static evqi_node *take_node(evqi_nodes *nodes) {
-    evqi_node *node = nodes->free ? NULL : take(nodes, sizeof *node);
+    evqi_node *node = nodes->free ? NULL : take(sizeof *node, nodes);
     if (node) return node;
     while (!nodes->free && nodes->oldest) forget_oldest(nodes);
     node = nodes->free;
@@ -155,20 +149,6 @@ void evqi_node_release(evqi_nodes *nodes, evqi_node *node) {
     }
 }
 
-/* ---- File names ---- */
-
 const char *evqi_nodes_keep_file(evqi_nodes *nodes, const char *file) {
-    if (!file) return NULL;
-    const size_t size = strlen(file) + 1;
-    /* Paths share their beginnings and their extensions, so the letter before those tells most apart. */
-    const size_t hash = size + (size > 3 ? (unsigned char)file[size - 4] * 7U : 0);
-    evqi_file **chain = &nodes->files[hash % EVQI_FILE_CHAINS];
-    for (const evqi_file *kept = *chain; kept; kept = kept->next) {
-        if (strcmp(kept->name, file) == 0) return kept->name;
-    }
-    evqi_file *kept = take(nodes, sizeof *kept + size);
-    if (!kept) return NULL;
-    kept->next = *chain;
-    *chain = kept;
-    return memcpy(kept->name, file, size);
+    return file ? evqi_keep_file_name(&nodes->files, file, take, nodes) : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef EVQI_NODES_H
 #define EVQI_NODES_H
 
+#include "trace/file_names.h"
 #include "trace/watch.h"
 
 typedef struct evqi_node {
@@ -13,8 +14,6 @@ typedef struct evqi_node {
     uint32_t kept;            /* at most this many are reached through `parent` */
     uint32_t references;
 } evqi_node;
-
-enum { EVQI_FILE_CHAINS = 32 };
 
 typedef struct evqi_nodes {
     evq_bus *bus;
@@ -28,7 +27,7 @@ typedef struct evqi_nodes {
     size_t chain_count, listed;
     evqi_node *oldest, *newest; /* the history */
     uint32_t history_count, history_limit;
-    struct evqi_file *files[EVQI_FILE_CHAINS];
+    evqi_file_names files;
 } evqi_nodes;
 
 /* Takes `memory` bytes for good, or grows on demand if that is 0. Destroy it even if this fails. */

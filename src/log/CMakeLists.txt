@@ -1,0 +1,2 @@
+target_sources(evq PRIVATE blocks.c compare.c compare_args.c events.c item.c reader.c record.c records.c replay.c
+  writer.c)

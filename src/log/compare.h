@@ -1,0 +1,27 @@
+/* Finding and naming a difference between two runs. Their schemas are matched by name, and the second may
+ * have former names. An argument that only one schema has is no difference, nor is a call's site. */
+#ifndef EVQI_LOG_COMPARE_H
+#define EVQI_LOG_COMPARE_H
+
+#include "base/fields.h"
+#include "log/item.h"
+
+typedef struct evqi_comparison {
+    const char *first, *second; /* how the message says where, such as "in the log" */
+    evq_error *difference;      /* a difference is added to this message */
+} evqi_comparison;
+
+bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, const evqi_item *b);
+
+/* For two events of matching types. It is false if either lacks its arguments. */
+bool evqi_args_differ(const evqi_comparison *comparison, const evq_event *a, const evq_event *b);
+
+/* Adds " is `a` in the first and `b` in the second", and returns true. */
+bool evqi_tell_values(const evqi_comparison *comparison, const char *a, const char *b);
+
+static inline bool evqi_names_match(const char *name, const char *later_name,
+                                    const char *const *former_names) {
+    return strcmp(name, later_name) == 0 || evqi_was_named(former_names, name);
+}
+
+#endif

@@ -1,0 +1,164 @@
+/* Comparing arguments, value by value. */
+#include <math.h>
+#include <stdio.h>
+
+#include "log/compare.h"
+#include "object/path.h"
+#include "json/write.h"
+
+enum { SHOWN_SIZE = 44 };
+
+/* One value, or the struct that holds a field. */
+typedef struct value {
+    const evq_field *field;
+    const void *place;
+} value;
+
+bool evqi_tell_values(const evqi_comparison *comparison, const char *a, const char *b) {
+    evqi_error_append(comparison->difference, " is %s %s and %s %s", a, comparison->first, b,
+                      comparison->second);
+    return true;
+}
+
+/* ---- Single values ---- */
+
+static bool is_float(evq_kind kind) {
+    return kind == EVQ_KIND_F32 || kind == EVQ_KIND_F64;
+}
+
+static double as_double(value v) {
+    const evq_kind kind = (evq_kind)v.field->kind;
+    if (is_float(kind))
+        return kind == EVQ_KIND_F32 ? (double)*(const float *)v.place : *(const double *)v.place;
+    const uint64_t bits = evqi_load_integer(kind, v.place);
+    return evqi_kind_is_signed(kind) ? (double)(int64_t)bits : (double)bits;
+}
+
+/* Bit for bit, except that processors make different NaNs. */
+static bool are_same_float(double a, double b) {
+    uint64_t a_bits, b_bits;
+    memcpy(&a_bits, &a, sizeof a);
+    memcpy(&b_bits, &b, sizeof b);
+    return a_bits == b_bits || (isnan(a) && isnan(b));
+}
+
+static bool are_same_number(value a, value b) {
+    const evq_kind a_kind = (evq_kind)a.field->kind, b_kind = (evq_kind)b.field->kind;
+    if (is_float(a_kind) || is_float(b_kind)) {
+        if (are_same_float(as_double(a), as_double(b))) return true;
+        /* An argument that was widened now keeps digits that the log never had. */
+        return a_kind == EVQ_KIND_F32 && b_kind == EVQ_KIND_F64 &&
+               are_same_float(as_double(a), (float)as_double(b));
+    }
+    const uint64_t bits = evqi_load_integer(a_kind, a.place);
+    if (bits != evqi_load_integer(b_kind, b.place)) return false;
+    return bits <= INT64_MAX || evqi_kind_is_signed(a_kind) == evqi_kind_is_signed(b_kind);
+}
+
+static bool are_same_member(value a, value b) {
+    const evq_enum_info *a_info = a.field->enum_info, *b_info = b.field->enum_info;
+    const evq_enum_member *recorded =
+        evqi_member_with_value(a_info, evqi_load_integer((evq_kind)a_info->kind, a.place));
+    const evq_enum_member *member = recorded ? evqi_find_member(b_info, recorded->name) : NULL;
+    return member && member->value == evqi_load_integer((evq_kind)b_info->kind, b.place);
+}
+
+static bool are_same_variant(const evq_variant *a, const evq_variant *b) {
+    if (a->kind != b->kind) return false;
+    switch (a->kind) {
+    case EVQ_VARIANT_BOOL: return a->as.boolean == b->as.boolean;
+    case EVQ_VARIANT_INT: return a->as.integer == b->as.integer;
+    case EVQ_VARIANT_FLOAT: return are_same_float(a->as.real, b->as.real);
+    case EVQ_VARIANT_STRING: return strcmp(a->as.string, b->as.string) == 0;
+    default: return true;
+    }
+}
+
+static bool is_number(value v) {
+    return evqi_kind_is_integer((evq_kind)v.field->kind) || is_float((evq_kind)v.field->kind);
+}
+
+static bool are_same(value a, value b) {
+    if (is_number(a) && is_number(b)) return are_same_number(a, b);
+    switch (a.field->kind == b.field->kind ? a.field->kind : 0) {
+    case EVQ_KIND_BOOL: return *(const bool *)a.place == *(const bool *)b.place;
+    case EVQ_KIND_STRING: return strcmp(*(const char *const *)a.place, *(const char *const *)b.place) == 0;
+    case EVQ_KIND_VARIANT: return are_same_variant(a.place, b.place);
+    case EVQ_KIND_ENUM: return are_same_member(a, b);
+    default: return false;
+    }
+}
+
+static const char *show(value v, char text[SHOWN_SIZE]) {
+    evqi_text out = {.data = text, .capacity = SHOWN_SIZE};
+    evqi_json_item(&out, v.field, v.place);
+    if (out.length < SHOWN_SIZE) return text;
+    size_t end = SHOWN_SIZE - sizeof "...";
+    while (end && ((unsigned char)text[end] & 0xc0) == 0x80) end--; /* not within a character */
+    memcpy(text + end, "...", sizeof "...");
+    return text;
+}
+
+/* ---- Structs and arrays ---- */
+
+static bool fields_differ(const evqi_comparison *comparison, const evq_struct_info *a_info, const void *a,
+                          const evq_struct_info *b_info, const void *b, const evqi_path *parent);
+
+static bool values_differ(const evqi_comparison *comparison, value a, value b, const evqi_path *path) {
+    if (a.field->kind == EVQ_KIND_STRUCT && b.field->kind == EVQ_KIND_STRUCT)
+        return fields_differ(comparison, a.field->struct_info, a.place, b.field->struct_info, b.place, path);
+    if (are_same(a, b)) return false;
+    char a_text[SHOWN_SIZE], b_text[SHOWN_SIZE];
+    evqi_error_append_path(comparison->difference, path);
+    return evqi_tell_values(comparison, show(a, a_text), show(b, b_text));
+}
+
+static bool field_differs(const evqi_comparison *comparison, value a, value b, const evqi_path *parent) {
+    evqi_path path = {parent, b.field->name, EVQI_NO_INDEX};
+    const evq_array a_items = evqi_field_items(a.field, a.place),
+                    b_items = evqi_field_items(b.field, b.place);
+    const bool has_grown = b.field->shape == EVQ_SHAPE_FIXED_ARRAY && b_items.count > a_items.count;
+    if (a_items.count != b_items.count && !has_grown) {
+        char a_text[SHOWN_SIZE], b_text[SHOWN_SIZE];
+        snprintf(a_text, sizeof a_text, "%zu", a_items.count);
+        snprintf(b_text, sizeof b_text, "%zu", b_items.count);
+        evqi_error_append(comparison->difference, "the length of ");
+        evqi_error_append_path(comparison->difference, &path);
+        return evqi_tell_values(comparison, a_text, b_text);
+    }
+    const size_t a_size = evqi_item_size(a.field), b_size = evqi_item_size(b.field);
+    for (size_t i = 0; i < a_items.count; i++) {
+        if (b.field->shape != EVQ_SHAPE_SINGLE) path.index = i;
+        a.place = (const char *)a_items.items + i * a_size;
+        b.place = (const char *)b_items.items + i * b_size;
+        if (values_differ(comparison, a, b, &path)) return true;
+    }
+    return false;
+}
+
+/* The field of `info` that `later` was, or NULL. It is usually at the same index. */
+static const evq_field *earlier_field(const evq_struct_info *info, const evq_field *later, uint32_t index) {
+    if (index < info->field_count && strcmp(info->fields[index].name, later->name) == 0)
+        return &info->fields[index];
+    const evq_field *field = evqi_find_field(info, later->name);
+    for (const char *const *name = later->former_names; !field && name && *name; name++)
+        field = evqi_find_field(info, *name);
+    return field;
+}
+
+static bool fields_differ(const evqi_comparison *comparison, const evq_struct_info *a_info, const void *a,
+                          const evq_struct_info *b_info, const void *b, const evqi_path *parent) {
+    for (uint32_t i = 0; i < b_info->field_count; i++) {
+        const evq_field *field = earlier_field(a_info, &b_info->fields[i], i);
+        if (field && field_differs(comparison, (value){field, a}, (value){&b_info->fields[i], b}, parent))
+            return true;
+    }
+    return false;
+}
+
+bool evqi_args_differ(const evqi_comparison *comparison, const evq_event *a, const evq_event *b) {
+    const evq_type_info *type = &b->schema->types[b->type];
+    const evqi_path root = {NULL, type->name, EVQI_NO_INDEX};
+    return a->args && b->args &&
+           fields_differ(comparison, &a->schema->types[a->type].args, a->args, &type->args, b->args, &root);
+}

@@ -1,0 +1,154 @@
+/* Recording: an observer that feeds a log writer. */
+#include <errno.h>
+
+#include <evq/log.h>
+
+#include "log/writer.h"
+#include "save/file.h"
+
+enum { DEFAULT_FLUSH_INTERVAL = 8, DEFAULT_BLOCK_SIZE = 64 << 10 };
+
+typedef struct recorder {
+    evqi_observer observer;
+    bool is_sending;    /* the next delivery is the send just recorded */
+    bool is_cancelling; /* the next cancelled event is the one just recorded */
+    bool is_polling;
+    uint32_t flush_interval, unflushed_dispatches;
+    FILE *file; /* if the recorder opened it */
+    evqi_log_writer writer;
+} recorder;
+
+static void count_dispatch(recorder *self) {
+    const bool is_amid_poll_loop = self->is_polling && self->writer.bus->queue.progress.is_open;
+    if (is_amid_poll_loop || ++self->unflushed_dispatches < self->flush_interval) return;
+    self->unflushed_dispatches = 0;
+    evqi_log_flush(&self->writer);
+}
+
+EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
+    evqi_logged subject;
+    const evqi_item item = evqi_item_of_call(self->writer.bus, call, &subject);
+    evqi_log_write_item(&self->writer, &item);
+    self->is_sending = call->kind == EVQI_CALL_SEND;
+    self->is_cancelling = call->kind == EVQI_CALL_CANCEL;
+    if (call->kind == EVQI_CALL_DISPATCH || call->kind == EVQI_CALL_POLL)
+        self->is_polling = call->kind == EVQI_CALL_POLL;
+    if (call->kind == EVQI_CALL_DISPATCH_END) count_dispatch(self);
+}
+
+static void on_call(evqi_observer *observer, const evqi_call *call) {
+    recorder *self = (recorder *)observer;
+    const evq_bus *bus = self->writer.bus;
+    if (call->kind == EVQI_CALL_POST && !(call->when.flags & ~EVQ_WHEN_AT) && !evqi_is_from_worker(bus)) {
+        const evq_time clock = bus->queue.phases[call->event->phase].clock;
+        if (evqi_log_write_quick_post(&self->writer, call->event, call->site, clock)) return;
+    }
+    record_call(self, call);
+}
+
+static void on_cancelled(evqi_observer *observer, const evq_event *event) {
+    recorder *self = (recorder *)observer;
+    if (!self->is_cancelling) evqi_log_write_handle(&self->writer, EVQI_ITEM_SWEPT, event->handle);
+}
+
+static void on_begin(evqi_observer *observer, const evq_event *event) {
+    recorder *self = (recorder *)observer;
+    if (EVQ_UNLIKELY(self->is_sending)) {
+        self->is_sending = false;
+    } else {
+        evqi_log_write_delivery(&self->writer, event);
+    }
+}
+
+static void on_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
+    (void)event;
+    evqi_log_write_end(&((recorder *)observer)->writer, outcome);
+}
+
+/* ---- Starting and stopping ---- */
+
+static void release(recorder *self) {
+    evqi_log_writer_destroy(&self->writer);
+    evqi_release(self->writer.bus, self, sizeof *self);
+}
+
+static evq_status finish(recorder *self) {
+    evqi_log_finish(&self->writer);
+    evq_status status = self->writer.status;
+    if (self->file && fclose(self->file) != 0 && status == EVQ_OK)
+        status = evqi_fail(self->writer.bus, EVQ_ERROR_IO, "cannot close the log: %s", strerror(errno));
+    release(self);
+    return status;
+}
+
+static void destroy(evqi_observer *observer) {
+    finish((recorder *)observer);
+}
+
+static evq_status check_can_start(evq_bus *bus, bool has_destination, const char *function) {
+    const evq_status status = evqi_check_idle(bus, function);
+    if (status != EVQ_OK) return status;
+    if (!has_destination) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the destination is NULL", function);
+    if (evqi_observer_find(bus, destroy))
+        return evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is being recorded already");
+    return EVQ_OK;
+}
+
+static evq_status start(evq_bus *bus, evq_output output, FILE *file, const evq_record_options *options) {
+    const evq_record_options settings = options ? *options : (evq_record_options){0};
+    recorder *self = evqi_allocate(bus, sizeof *self);
+    if (!self) return evqi_fail_for_memory(bus, "start", "recording");
+    *self = (recorder){
+        .observer = {.call = on_call,
+                     .cancelled = on_cancelled,
+                     .begin = on_begin,
+                     .end = on_end,
+                     .destroy = destroy},
+        .flush_interval = settings.flush_interval ? settings.flush_interval : DEFAULT_FLUSH_INTERVAL,
+        .file = file,
+    };
+    const evq_status status =
+        evqi_log_writer_init(&self->writer, bus, output, file != NULL,
+                             settings.block_size ? settings.block_size : DEFAULT_BLOCK_SIZE);
+    if (status == EVQ_OK) {
+        evqi_observer_attach(bus, &self->observer);
+    } else {
+        release(self);
+    }
+    return status;
+}
+
+evq_status evq_record_stream(evq_bus *bus, evq_output output, const evq_record_options *options) {
+    const evq_status status = check_can_start(bus, output.write != NULL, __func__);
+    return status == EVQ_OK ? start(bus, output, NULL, options) : status;
+}
+
+#ifndef EVQ_NO_FILES
+evq_status evq_record_file(evq_bus *bus, const char *path, const evq_record_options *options) {
+    evq_status status = check_can_start(bus, path != NULL, __func__);
+    if (status != EVQ_OK) return status;
+    FILE *file = evqi_file_open(path, "wb");
+    if (!file) return evqi_fail(bus, EVQ_ERROR_IO, "cannot record to %s: %s", path, strerror(errno));
+    /* Blocks are large already, and one that lingered in a buffer would be lost in a crash. */
+    setvbuf(file, NULL, _IONBF, 0);
+    status = start(bus, evqi_file_output(file), file, options);
+    if (status != EVQ_OK) fclose(file);
+    return status;
+}
+#endif
+
+evq_status evq_record_flush(evq_bus *bus) {
+    if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
+    recorder *self = (recorder *)evqi_observer_find(bus, destroy);
+    if (!self) return EVQ_OK;
+    evqi_log_flush(&self->writer);
+    return self->writer.status;
+}
+
+evq_status evq_record_stop(evq_bus *bus) {
+    const evq_status status = evqi_check_idle(bus, __func__);
+    evqi_observer *observer = status == EVQ_OK ? evqi_observer_find(bus, destroy) : NULL;
+    if (!observer) return status;
+    evqi_observer_detach(bus, observer);
+    return finish((recorder *)observer);
+}

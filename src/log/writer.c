@@ -1,0 +1,293 @@
+#include "log/writer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "core/visit.h"
+#include "packet/values.h"
+#include "save/save.h"
+
+enum { SLACK = EVQI_LONGEST_HEAD + EVQI_LONGEST_QUICK_ARGS, SMALLEST_BLOCK = 2 * SLACK };
+
+/* ---- Blocks ---- */
+
+static void fail_output(evqi_log_writer *writer) {
+    writer->status = evqi_fail(writer->bus, EVQ_ERROR_IO, "recording stops after %" PRIu64 " bytes: %s",
+                               writer->blocks.size, writer->is_file ? strerror(errno) : "the output failed");
+}
+
+static uint8_t *payload_of(const evqi_log_writer *writer) {
+    return writer->block.data + EVQI_BLOCK_HEADER_SIZE;
+}
+
+static size_t room_left(const evqi_log_writer *writer) {
+    return (size_t)(writer->block.data + writer->block.size - writer->at);
+}
+
+static void write_block(evqi_log_writer *writer, evqi_block_kind kind) {
+    const uint32_t size = (uint32_t)(writer->at - payload_of(writer));
+    writer->at = payload_of(writer);
+    if (writer->status == EVQ_OK && !evqi_write_block(&writer->blocks, kind, writer->block.data, size))
+        fail_output(writer);
+}
+
+void evqi_log_flush(evqi_log_writer *writer) {
+    if (writer->at != payload_of(writer)) write_block(writer, EVQI_BLOCK_RECORDS);
+}
+
+void evqi_log_finish(evqi_log_writer *writer) {
+    evqi_log_flush(writer);
+    write_block(writer, EVQI_BLOCK_LOG_END);
+}
+
+/* Enlarges the block, which must be empty, to hold `size` bytes of payload. */
+static bool grow(evqi_log_writer *writer, size_t size) {
+    size += EVQI_BLOCK_HEADER_SIZE;
+    uint8_t *larger = size <= EVQI_LARGEST_BLOCK ? evqi_allocate(writer->bus, size) : NULL;
+    if (!larger) {
+        writer->status = evqi_fail_for_memory(writer->bus, "record", "a block of the log");
+        return false;
+    }
+    evqi_release(writer->bus, writer->block.data, writer->block.size);
+    writer->block.data = larger;
+    writer->block.size = size;
+    writer->at = payload_of(writer);
+    writer->limit = larger + size - SLACK;
+    return true;
+}
+
+/* Makes room for a head and `size` bytes. */
+static bool reserve(evqi_log_writer *writer, size_t size) {
+    size += EVQI_LONGEST_HEAD;
+    if (size > room_left(writer)) evqi_log_flush(writer);
+    return writer->status == EVQ_OK && (size <= room_left(writer) || grow(writer, size + size / 2));
+}
+
+/* ---- Events ---- */
+
+/* The slot that holds a file, or else the one whose turn it is to be reused. */
+static uint32_t slot_for(const evqi_log_writer *writer, const char *file) {
+    for (uint32_t slot = 0; slot < EVQI_FILE_SLOTS && writer->files[slot]; slot++) {
+        if (writer->files[slot] == file) return slot;
+    }
+    return writer->next_slot;
+}
+
+static void write_site(evqi_log_writer *writer, evq_type type, evq_site site) {
+    evqi_written_type *written = &writer->types[type];
+    if (written->file == site.file && written->line == site.line) return;
+    const uint32_t slot = slot_for(writer, site.file);
+    const size_t name_size = site.file && writer->files[slot] != site.file ? strlen(site.file) + 1 : 0;
+    if (!reserve(writer, name_size)) return;
+    uint8_t *at = writer->at;
+    *at++ = EVQI_ITEM_SITE | (name_size ? EVQI_TAG_NAME : 0);
+    at = evqi_put_varint(at, type);
+    at = evqi_put_varint(at, site.file ? slot + 1 : 0);
+    at = evqi_put_varint(at, (uint32_t)site.line);
+    if (name_size) {
+        memcpy(at, site.file, name_size);
+        writer->files[slot] = site.file;
+        writer->next_slot = (slot + 1) % EVQI_FILE_SLOTS;
+    }
+    writer->at = at + name_size;
+    written->file = site.file;
+    written->line = site.line;
+}
+
+static uint8_t *put_options(uint8_t *at, const evq_pending *pending, bool is_from_worker) {
+    const evq_event *event = &pending->event;
+    const evq_type_info *type = &event->schema->types[event->type];
+    const unsigned options =
+        (event->priority != type->priority ? EVQI_OPTION_PRIORITY : 0U) |
+        (event->phase != type->phase ? EVQI_OPTION_PHASE : 0U) |
+        (event->sender != EVQ_NO_SENDER ? EVQI_OPTION_SENDER : 0U) |
+        (pending->period ? EVQI_OPTION_PERIOD : 0U) | (event->hops ? EVQI_OPTION_HOPS : 0U) |
+        (event->missed ? EVQI_OPTION_MISSED : 0U) | (pending->is_next_frame ? EVQI_OPTION_NEXT_FRAME : 0U) |
+        (pending->is_skipping ? EVQI_OPTION_SKIPPING : 0U) | (pending->is_paused ? EVQI_OPTION_PAUSED : 0U) |
+        (is_from_worker ? EVQI_OPTION_WORKER : 0U);
+    if (!options) return at;
+    const uint64_t numbers[EVQI_NUMBERED_OPTIONS] = {evqi_zigzag((uint64_t)event->priority),
+                                                     event->phase,
+                                                     event->sender,
+                                                     (uint64_t)pending->period,
+                                                     event->hops,
+                                                     event->missed};
+    at = evqi_put_varint(at, options);
+    for (unsigned i = 0; i < EVQI_NUMBERED_OPTIONS; i++) {
+        if (options >> i & 1) at = evqi_put_varint(at, numbers[i]);
+    }
+    return at;
+}
+
+/* Writes a record up to its arguments at `writer->at`, and returns where they go. It changes no state, since
+ * they may not fit. */
+static uint8_t *put_head(const evqi_log_writer *writer, evqi_item_kind kind, const evq_pending *pending,
+                         uint64_t clock) {
+    const evq_event *event = &pending->event;
+    unsigned tag = kind;
+    uint8_t *at = writer->at + 1;
+    if (clock != writer->clock) {
+        tag |= EVQI_TAG_CLOCK;
+        at = evqi_put_varint(at, evqi_zigzag(clock - writer->clock));
+    }
+    if (event->handle.id != (kind == EVQI_ITEM_POST ? writer->last_handle + 1 : 0)) {
+        tag |= EVQI_TAG_HANDLE;
+        at = evqi_put_varint(at, evqi_zigzag(event->handle.id - writer->last_handle));
+    }
+    at = evqi_put_varint(at, event->type);
+    at = evqi_put_varint(at, event->target + 1);
+    at = evqi_put_varint(at, (uint64_t)pending->time_left);
+    uint8_t *end = put_options(at, pending, kind == EVQI_ITEM_POST && evqi_is_from_worker(writer->bus));
+    *writer->at = (uint8_t)(end == at ? tag : tag | EVQI_TAG_OPTIONS);
+    return end;
+}
+
+/* Arguments that no reader would accept are left out, as an @local event's are, rather than end the log. */
+static void lose_args(evqi_log_writer *writer, const evq_type_info *type, const void *args) {
+    if (writer->has_lost_args) return;
+    writer->has_lost_args = true;
+    evq_error error;
+    evq_writer sizer = evq_make_sizer();
+    evqi_values_write(&sizer, 0, type, args, &error);
+    evqi_fail(writer->bus, error.status, "the log leaves out the arguments of such events: %s",
+              error.message);
+}
+
+/* False if the arguments do not fit in the block. */
+static bool try_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pending *pending) {
+    const evq_event *event = &pending->event;
+    const evq_type_info *type = &event->schema->types[event->type];
+    const uint64_t clock = (uint64_t)event->time - (uint64_t)pending->time_left;
+    uint8_t *at = put_head(writer, kind, pending, clock);
+    evq_writer args = evq_make_writer(at, room_left(writer) - (size_t)(at - writer->at));
+    const bool has_args = !type->is_local && kind != EVQI_ITEM_RESCHEDULE;
+    const evq_status status = has_args ? evqi_values_write(&args, 0, type, event->args, NULL) : EVQ_OK;
+    if (status == EVQ_ERROR_SPACE) return false;
+    if (!has_args || status != EVQ_OK) *writer->at |= EVQI_TAG_NO_ARGS;
+    writer->at = at + args.size;
+    writer->clock = clock;
+    if (kind == EVQI_ITEM_POST) writer->last_handle = event->handle.id;
+    if (status != EVQ_OK) lose_args(writer, type, event->args);
+    return true;
+}
+
+static void write_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pending *pending) {
+    evqi_log_room(writer);
+    if (try_event(writer, kind, pending)) return;
+    const evq_event *event = &pending->event;
+    evq_writer sizer = evq_make_sizer();
+    evqi_values_write(&sizer, 0, &event->schema->types[event->type], event->args, NULL);
+    if (reserve(writer, sizer.size)) try_event(writer, kind, pending);
+}
+
+/* ---- Saves ---- */
+
+static bool write_save_bytes(const void *data, size_t size, void *user) {
+    evqi_log_writer *writer = user;
+    for (const uint8_t *bytes = data; size;) {
+        if (!room_left(writer)) write_block(writer, EVQI_BLOCK_SAVE_PART);
+        const size_t part = size < room_left(writer) ? size : room_left(writer);
+        memcpy(writer->at, bytes, part);
+        writer->at += part;
+        bytes += part;
+        size -= part;
+    }
+    return true; /* the writer reports its own failure */
+}
+
+static bool write_if_local(const evqi_entry *entry, void *user) {
+    evqi_log_writer *writer = user;
+    const evq_bus *bus = writer->bus;
+    if (!bus->schema->types[entry->type].is_local) return true;
+    const evq_pending pending = evqi_pending_of(entry, bus->queue.phases[entry->phase].clock, bus->schema);
+    write_event(writer, EVQI_ITEM_LOCAL, &pending);
+    return true;
+}
+
+static void write_save(evqi_log_writer *writer) {
+    evqi_log_flush(writer);
+    if (writer->status != EVQ_OK) return;
+    evq_save_info info = {0};
+    evq_error error;
+    if (evqi_save_run(writer->bus, (evq_output){write_save_bytes, writer}, &info, &error) != EVQ_OK)
+        writer->status = evqi_fail(writer->bus, error.status, "cannot record a save: %s", error.message);
+    write_block(writer, EVQI_BLOCK_SAVE_END);
+    writer->last_handle = writer->bus->queue.serial - 1;
+    if (info.left_out) evqi_visit_in_order(writer->bus, write_if_local, writer);
+}
+
+/* ---- Other calls ---- */
+
+void evqi_log_write_handle(evqi_log_writer *writer, evqi_item_kind kind, evq_handle handle) {
+    uint8_t *at = evqi_log_room(writer);
+    *at = (uint8_t)kind;
+    writer->at = evqi_put_varint(at + 1, writer->last_handle - handle.id);
+}
+
+static void write_filter(evqi_log_writer *writer, evqi_item_kind kind, const evqi_filter *filter) {
+    uint8_t *at = evqi_log_room(writer);
+    *at++ = (uint8_t)(kind | (filter->has_target ? EVQI_TAG_TARGET : 0U) |
+                      (filter->has_sender ? EVQI_TAG_SENDER : 0U));
+    at = evqi_put_varint(at, (uint32_t)(filter->type + 1));
+    if (filter->has_target) at = evqi_put_varint(at, filter->target + 1);
+    if (filter->has_sender) at = evqi_put_varint(at, filter->sender + 1);
+    writer->at = at;
+}
+
+static void write_dispatch(evqi_log_writer *writer, const evqi_item *item) {
+    uint8_t *at = evqi_log_room(writer);
+    *at++ = (uint8_t)item->kind;
+    if (item->kind != EVQI_ITEM_DISPATCH_END) {
+        at = evqi_log_put_clock(writer, at, item->now);
+        at = evqi_put_varint(at, (uint32_t)(item->phase + 1));
+        at = evqi_put_varint(at, item->budget + 1);
+    }
+    writer->at = at;
+}
+
+void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
+    switch (item->kind) {
+    case EVQI_ITEM_POST:
+    case EVQI_ITEM_SEND:
+        write_site(writer, item->subject->now.event.type, item->subject->site);
+        write_event(writer, item->kind, &item->subject->now);
+        break;
+    case EVQI_ITEM_RESCHEDULE: write_event(writer, item->kind, &item->subject->now); break;
+    case EVQI_ITEM_CANCEL:
+    case EVQI_ITEM_PAUSE:
+    case EVQI_ITEM_RESUME: evqi_log_write_handle(writer, item->kind, item->subject->now.event.handle); break;
+    case EVQI_ITEM_CANCEL_MATCHING:
+    case EVQI_ITEM_FORGET: write_filter(writer, item->kind, &item->filter); break;
+    case EVQI_ITEM_SAVE: write_save(writer); break;
+    default: write_dispatch(writer, item); break;
+    }
+}
+
+/* ---- Life cycle ---- */
+
+static size_t types_size(const evq_schema *schema) {
+    return ((size_t)schema->type_count + 1) * sizeof(evqi_written_type); /* never 0 */
+}
+
+evq_status evqi_log_writer_init(evqi_log_writer *writer, evq_bus *bus, evq_output output, bool is_file,
+                                size_t block_size) {
+    *writer = (evqi_log_writer){.bus = bus, .blocks = {.output = output}, .is_file = is_file};
+    writer->types = evqi_allocate(bus, types_size(bus->schema));
+    if (!writer->types) return evqi_fail_for_memory(bus, "start", "recording");
+    for (evq_type type = 0; type < bus->schema->type_count; type++) {
+        const evq_type_info *info = &bus->schema->types[type];
+        size_t size;
+        const bool is_quick =
+            !info->is_local && evqi_values_are_plain(info, &size) && size <= EVQI_LONGEST_QUICK_ARGS;
+        writer->types[type] = (evqi_written_type){.plain_size = is_quick ? (uint32_t)size : UINT32_MAX};
+    }
+    if (!grow(writer, block_size < SMALLEST_BLOCK ? SMALLEST_BLOCK : block_size)) return writer->status;
+    if (!evqi_write_log_header(&writer->blocks)) fail_output(writer);
+    write_save(writer);
+    return writer->status;
+}
+
+void evqi_log_writer_destroy(evqi_log_writer *writer) {
+    evqi_release(writer->bus, writer->types, types_size(writer->bus->schema));
+    evqi_release(writer->bus, writer->block.data, writer->block.size);
+}

@@ -1,0 +1,99 @@
+/* Turning what happens on a bus into records, and those into blocks. Once it has failed, which it reports to
+ * the bus, it takes records as before and writes nothing. */
+#ifndef EVQI_LOG_WRITER_H
+#define EVQI_LOG_WRITER_H
+
+#include "log/blocks.h"
+#include "log/item.h"
+
+/* Enough for any record, but for its arguments or a file's name. */
+enum { EVQI_LONGEST_HEAD = 128, EVQI_LONGEST_QUICK_ARGS = 128 };
+
+typedef struct evqi_written_type {
+    const char *file; /* where it was last posted or sent from, as a reader has it */
+    int line;
+    uint32_t plain_size; /* of arguments that are their own encoding and short, or else UINT32_MAX */
+} evqi_written_type;
+
+typedef struct evqi_log_writer {
+    uint8_t *at;
+    uint8_t *limit;              /* before this there is room for a head and quick arguments */
+    uint64_t clock, last_handle; /* what numbers are relative to */
+    evqi_written_type *types;
+    evq_bus *bus;
+    evqi_buffer block;
+    evqi_block_writer blocks;
+    evq_status status;
+    bool is_file, has_lost_args;
+    uint32_t next_slot;
+    const char *files[EVQI_FILE_SLOTS];
+} evqi_log_writer;
+
+/* Writes the header and the first save. Destroy it even if that fails. */
+evq_status evqi_log_writer_init(evqi_log_writer *writer, evq_bus *bus, evq_output output, bool is_file,
+                                size_t block_size);
+void evqi_log_writer_destroy(evqi_log_writer *writer);
+
+void evqi_log_flush(evqi_log_writer *writer);
+void evqi_log_finish(evqi_log_writer *writer);
+
+/* Any item that a call gives. */
+void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item);
+
+/* A CANCEL, SWEPT, PAUSE or RESUME. */
+void evqi_log_write_handle(evqi_log_writer *writer, evqi_item_kind kind, evq_handle handle);
+
+/* ---- What a busy game does for every event ---- */
+
+/* Where the next record goes. */
+EVQ_ALWAYS_INLINE uint8_t *evqi_log_room(evqi_log_writer *writer) {
+    if (EVQ_UNLIKELY(writer->at >= writer->limit)) evqi_log_flush(writer);
+    return writer->at;
+}
+
+EVQ_ALWAYS_INLINE uint8_t *evqi_log_put_clock(evqi_log_writer *writer, uint8_t *at, evq_time clock) {
+    const uint64_t step = (uint64_t)clock - writer->clock;
+    writer->clock = (uint64_t)clock;
+    return evqi_put_varint(at, evqi_zigzag(step));
+}
+
+/* Writes a post that has no options, if it needs nothing else either. */
+EVQ_ALWAYS_INLINE bool evqi_log_write_quick_post(evqi_log_writer *writer, const evq_event *event,
+                                                 evq_site site, evq_time clock) {
+    const evqi_written_type *type = &writer->types[event->type];
+    const size_t size = type->plain_size;
+    uint8_t *at = writer->at;
+    if (type->file != site.file || type->line != site.line || size == UINT32_MAX || at >= writer->limit ||
+        event->handle.id != writer->last_handle + 1 || (uint64_t)clock != writer->clock) {
+        return false;
+    }
+    const void *args = event->args;
+    const uint64_t type_index = event->type, target = event->target + 1;
+    const uint64_t delay = (uint64_t)event->time - (uint64_t)clock;
+    writer->last_handle++;
+    *at = EVQI_ITEM_POST;
+    at = evqi_put_varint(evqi_put_varint(evqi_put_varint(at + 1, type_index), target), delay);
+    writer->at = at + size;
+    memcpy(at, args, size);
+    return true;
+}
+
+EVQ_ALWAYS_INLINE void evqi_log_write_delivery(evqi_log_writer *writer, const evq_event *event) {
+    uint8_t *tag = evqi_log_room(writer);
+    const uint64_t age = writer->last_handle - event->handle.id, missed = event->missed;
+    uint8_t *at = evqi_put_varint(evqi_log_put_clock(writer, tag + 1, event->time), age);
+    *tag = EVQI_ITEM_DELIVER;
+    if (EVQ_UNLIKELY(missed)) {
+        *tag |= EVQI_TAG_MISSED;
+        at = evqi_put_varint(at, missed);
+    }
+    writer->at = at;
+}
+
+EVQ_ALWAYS_INLINE void evqi_log_write_end(evqi_log_writer *writer, evqi_outcome outcome) {
+    uint8_t *at = evqi_log_room(writer);
+    writer->at = at + 1;
+    *at = (uint8_t)(EVQI_ITEM_END | (unsigned)outcome << EVQI_TAG_SHIFT);
+}
+
+#endif
