@@ -43,6 +43,10 @@ add_custom_command(
 add_library(peer_messages STATIC ${peer_code})
 target_include_directories(peer_messages SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/peers")
 
+# All that a linter needs beside compile_commands.json.
+get_target_property(generated game_events EVQ_GENERATED_DIR)
+add_custom_target(headers DEPENDS "${generated}/game_events.h" ${peer_code})
+
 add_executable(evq-bench
   harness/main.cpp harness/measure.cpp
   workloads/cancel.cpp workloads/frame.cpp workloads/packets.cpp workloads/rollback.cpp workloads/send.cpp

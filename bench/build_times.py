@@ -1,7 +1,7 @@
 """The build workloads: a schema of 1,000 events of 5 arguments, beside the same in the peers' languages.
 
 generate: run the generator. include: compile a C++ file that only includes the header. compile: compile the
-generated source. linear: all three for 10,000 events, against 1,000.
+generated source. linear: all three for 10,000 events, against 1,000; it is so long that it runs only once.
 
 evq's and FlatBuffers' serializers are inline, so `include` parses them and `compile` does not see them.
 """
@@ -95,16 +95,18 @@ def measure_stage(name: str, tools: Tools, folder: Path, rounds: int, only: str 
     return Result(name, "run", times, [Figure(f"speed against {stage.rival_name}", speed, stage.at_least)])
 
 
-def measure_growth(name: str, tools: Tools, folder: Path, rounds: int) -> Result:
+def measure_growth(name: str, tools: Tools, folder: Path) -> Result:
     commands = [stage.evq for stage in stages(tools).values()]
     entries = {}
     for events in (10 * EVENTS, EVENTS):
         (folder / str(events)).mkdir()
         write_schemas(folder / str(events), events)
         entries[f"evq, {events:,} events"] = (folder / str(events), commands)
-    times = medians(entries, rounds)
+    times = medians(entries, 1)
     large, small = times.values()
-    growth = Figure("time against a tenth of the events", large / small, at_most=MOST_FOR_TEN_TIMES)
+    growth = Figure(
+        "time against a tenth of the events, in one round", large / small, at_most=MOST_FOR_TEN_TIMES
+    )
     return Result(name, "run", times, [growth])
 
 
@@ -116,4 +118,4 @@ def measure(name: str, tools: Tools, rounds: int, only: str | None) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         if name in stages(tools):
             return measure_stage(name, tools, Path(folder), rounds, only)
-        return measure_growth(name, tools, Path(folder), rounds)
+        return measure_growth(name, tools, Path(folder))

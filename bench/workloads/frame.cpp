@@ -79,7 +79,7 @@ private:
 class EnttQueue {
 public:
     explicit EnttQueue(Tally &tally) {
-#define X(n) dispatcher.sink<Event<n>>().connect<&on_event<n>>(tally);
+#define X(n) dispatcher.sink<Event<(n)>>().connect<&on_event<(n)>>(tally);
         EACH_KIND(X)
 #undef X
     }

@@ -60,7 +60,7 @@ inline uint64_t digest(const Hit &hit) {
 // message, or 0 if it refused it.
 
 struct EvqCodec {
-    uint8_t buffer[packet_capacity];
+    uint8_t buffer[packet_capacity] = {};
 
     Bytes encode(const Hit &hit) {
         evq_writer writer = evq_make_writer(buffer, sizeof buffer);
@@ -122,7 +122,7 @@ uint64_t digest_proto(const Message &in) {
 
 // The buffer is known to be large enough, which spares protobuf-c its pass to find the size.
 struct ProtobufCCodec {
-    uint8_t buffer[packet_capacity];
+    uint8_t buffer[packet_capacity] = {};
 
     Bytes encode(const Hit &hit) {
         Wire__Damage out = WIRE__DAMAGE__INIT;
@@ -141,7 +141,7 @@ struct ProtobufCCodec {
 };
 
 struct NanopbCodec {
-    uint8_t buffer[packet_capacity];
+    uint8_t buffer[packet_capacity] = {};
 
     Bytes encode(const Hit &hit) {
         wire_Damage out = wire_Damage_init_zero;
@@ -162,7 +162,7 @@ struct NanopbCodec {
 // The floor: the numbers as they lie in memory, then the string with its terminator.
 struct HandCodec {
     static constexpr size_t element_at = offsetof(Hit, element), text_at = element_at + 2;
-    uint8_t buffer[packet_capacity];
+    uint8_t buffer[packet_capacity] = {};
 
     Bytes encode(const Hit &hit) {
         const size_t text_size = std::strlen(hit.weapon) + 1;
@@ -217,7 +217,7 @@ private:
     std::string name;
     Target size_target;
     std::vector<Hit> hits = make_hits();
-    Codec codec{};
+    Codec codec;
     size_t largest = 0;
 };
 
@@ -225,7 +225,7 @@ template <typename Codec>
 class Decodes : public Contender {
 public:
     Decodes() {
-        Codec codec{};
+        Codec codec;
         for (const Hit &hit : make_hits()) {
             const Bytes bytes = codec.encode(hit);
             packets.emplace_back(bytes.data, bytes.data + bytes.size);
