@@ -9,7 +9,7 @@
 
 enum { STEP = 64, SECONDS = 20 };
 
-static unsigned char block[96 * 1024];
+static _Alignas(16) unsigned char block[96 * 1024];
 static evq_error last_error;
 
 static void keep_error(const evq_error *error, void *user) {
