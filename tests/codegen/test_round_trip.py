@@ -27,6 +27,27 @@ def test_a_real_catalogue(evqc, toolchain):
     assert len(check_round_trip(evqc, toolchain, SCHEMAS / "doom3.def", 1).events) == 473
 
 
+def test_a_schema_too_large_for_one_switch_dispatches_every_type(evqc, schema, toolchain):
+    events = "".join(f"abstract event E{i} : Root {{}}" for i in range(600))
+    assert evqc("generate", schema("abstract event Root {}" + events)).status == 0
+    program = """
+        #include <stdio.h>
+        #include "game_events.h"
+        static evq_flow count(const evq_event *event, const game_root_args *args, void *user) {
+            (void)event, (void)args, ++*(int *)user;
+            return EVQ_PASS;
+        }
+        int main(void) {
+            int calls = 0;
+            for (evq_event event = {.schema = &game_schema}; event.type < 2000; event.type++) {
+                game_dispatch(&event, &(game_handlers){.on_root = count}, &calls);
+            }
+            printf("%d", calls);
+        }
+    """
+    assert toolchain.run_program(program, "game_events.c") == "601"
+
+
 @seeded
 @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(schemas(), st.integers())
