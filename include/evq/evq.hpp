@@ -217,7 +217,8 @@ public:
     connection &operator=(connection &&other) noexcept {
         /* The old handler goes last: its captures may own either connection. */
         connection incoming(std::move(other));
-        const connection old(std::move(*this));
+        connection old;
+        old.take(*this);
         take(incoming);
         return *this;
     }
@@ -296,7 +297,8 @@ public:
 
     bus &operator=(bus &&other) noexcept {
         bus incoming(std::move(other));
-        const bus old(std::move(*this));
+        bus old;
+        old.take(*this);
         take(incoming);
         return *this;
     }

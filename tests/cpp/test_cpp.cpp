@@ -76,6 +76,9 @@ void takes_every_form_of_handler(void **) {
     const std::function<void(const game_damage_args &)> function = [&](const auto &) {
         heard += "function ";
     };
+    auto move_only = [&, n = 6, unique = std::unique_ptr<int>()](game_damage_args) mutable noexcept {
+        heard += std::to_string(++n);
+    };
     const evq::connection connections[] = {
         bus.on(HERO, stop_axes),
         bus.on(HERO, [&](const game_damage_args &hit) { heard += hit.weapon; }),
@@ -84,10 +87,7 @@ void takes_every_form_of_handler(void **) {
         bus.on<game_damage_args>(HERO, [&](const auto &hit) { heard += hit.weapon; }),
         bus.on<game_damage_args>(HERO, [&] { heard += " nothing "; }),
         bus.on(HERO, function),
-        bus.on(HERO,
-               [&, n = std::make_unique<int>(7)](game_damage_args) mutable noexcept {
-                   heard += std::to_string(*std::exchange(n, nullptr));
-               }),
+        bus.on(HERO, std::move(move_only)),
         bus.on_any(HERO, [&](const auto &e) { return e.target == HERO ? EVQ_CONSUME : EVQ_PASS; }),
         bus.on_any(HERO, [&] { heard += "too late"; }),
     };
