@@ -55,11 +55,15 @@ static uint64_t mix_variant(uint64_t hash, const evq_variant *variant) {
 
 static uint64_t mix_struct(uint64_t hash, const evq_struct_info *info, const char *place);
 
-static inline uint64_t mix_item(uint64_t hash, const evq_field *field, const void *item) {
+EVQ_ALWAYS_INLINE uint64_t mix_item(uint64_t hash, const evq_field *field, const void *item) {
     switch (field->kind) {
+    case EVQ_KIND_BOOL: return mix(hash, *(const bool *)item);
     case EVQ_KIND_I32:
     case EVQ_KIND_U32:
     case EVQ_KIND_F32: return mix(hash, bits_at(item, 4)); /* the commonest, without asking their size */
+    case EVQ_KIND_I64:
+    case EVQ_KIND_U64:
+    case EVQ_KIND_F64: return mix(hash, bits_at(item, 8));
     case EVQ_KIND_STRING: return mix_string(hash, *(const char *const *)item);
     case EVQ_KIND_VARIANT: return mix_variant(hash, item);
     case EVQ_KIND_STRUCT: return mix_struct(hash, field->struct_info, item);
@@ -68,7 +72,7 @@ static inline uint64_t mix_item(uint64_t hash, const evq_field *field, const voi
     }
 }
 
-static uint64_t mix_array(uint64_t hash, const evq_field *field, evq_array array) {
+EVQ_NOINLINE static uint64_t mix_array(uint64_t hash, const evq_field *field, evq_array array) {
     if (field->kind == EVQ_KIND_U8 || field->kind == EVQ_KIND_I8)
         return mix_bytes(hash, array.items, array.count);
     const size_t size = evqi_item_size(field);

@@ -1,6 +1,6 @@
 /* The sizes, codes and limits of the save format, which docs/save-format.md describes. None may change. */
-#ifndef EVQI_FORMAT_H
-#define EVQI_FORMAT_H
+#ifndef EVQI_SAVE_FORMAT_H
+#define EVQI_SAVE_FORMAT_H
 
 #include <evq/schema.h>
 
