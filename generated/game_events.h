@@ -473,7 +473,8 @@ static inline evq_status game_encode_level_started(evq_writer *writer, game_leve
         evq_pack_string(&out, &args.level)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, &args, error);
+    const game_level_started_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, &copy, error);
 }
 
 static inline evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
@@ -500,7 +501,8 @@ static inline evq_status game_encode_player_spawned(evq_writer *writer, game_pla
         game_vec3_pack_(&out, &args.position)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, &args, error);
+    const game_player_spawned_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, &copy, error);
 }
 
 static inline evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
@@ -529,7 +531,8 @@ static inline evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_r
         evq_pack_number(&out, &args.loudness, 1)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_ALARM_RANG, &args, error);
+    const game_alarm_rang_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_ALARM_RANG, &copy, error);
 }
 
 static inline evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
@@ -548,18 +551,6 @@ static inline evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_r
 #define game_decode_alarm_rang(reader, args, ...) \
     game_decode_alarm_rang(reader, EVQ_EXACTLY(game_alarm_rang_args *, args), __VA_ARGS__)
 
-static inline evq_status game_encode_blink(evq_writer *writer, evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0xdbd66129, 0)) return evq_pack_end(&out, writer);
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_BLINK, NULL, error);
-}
-
-static inline evq_status game_decode_blink(evq_reader *reader, evq_error *error) {
-    evq_unpacker in;
-    if (evq_unpack_begin(&in, reader, 0xdbd66129, 0)) return evq_unpack_end(&in, reader);
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_BLINK, true, error);
-}
-
 static inline evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
                                                     evq_error *error) {
     evq_packer out;
@@ -568,7 +559,8 @@ static inline evq_status game_encode_grenade_thrown(evq_writer *writer, game_gre
         evq_pack_number(&out, &args.fuse_seconds, 4)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, &args, error);
+    const game_grenade_thrown_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, &copy, error);
 }
 
 static inline evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
@@ -593,7 +585,8 @@ static inline evq_status game_encode_grenade_defused(evq_writer *writer, game_gr
         evq_pack_number(&out, &args.by, 4)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, &args, error);
+    const game_grenade_defused_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, &copy, error);
 }
 
 static inline evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
@@ -610,18 +603,6 @@ static inline evq_status game_decode_grenade_defused(evq_reader *reader, game_gr
 #define game_decode_grenade_defused(reader, args, ...) \
     game_decode_grenade_defused(reader, EVQ_EXACTLY(game_grenade_defused_args *, args), __VA_ARGS__)
 
-static inline evq_status game_encode_dismount(evq_writer *writer, evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0xc00cd8f0, 0)) return evq_pack_end(&out, writer);
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DISMOUNT, NULL, error);
-}
-
-static inline evq_status game_decode_dismount(evq_reader *reader, evq_error *error) {
-    evq_unpacker in;
-    if (evq_unpack_begin(&in, reader, 0xc00cd8f0, 0)) return evq_unpack_end(&in, reader);
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_DISMOUNT, true, error);
-}
-
 static inline evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0x2df7d460, 8) &&
@@ -632,7 +613,8 @@ static inline evq_status game_encode_damage(evq_writer *writer, game_damage_args
         game_damage_kind_pack_(&out, &args.kind)) {
         return evq_pack_end(&out, writer);
     }
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DAMAGE, &args, error);
+    const game_damage_args copy = args; /* lets `args` stay in registers */
+    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DAMAGE, &copy, error);
 }
 
 static inline evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
@@ -651,6 +633,22 @@ static inline evq_status game_decode_damage(evq_reader *reader, game_damage_args
 }
 #define game_decode_damage(reader, args, ...) \
     game_decode_damage(reader, EVQ_EXACTLY(game_damage_args *, args), __VA_ARGS__)
+
+static inline evq_status game_encode_blink(evq_writer *writer, evq_error *error) {
+    return evq_pack_id(writer, &game_schema, GAME_EVENT_BLINK, 0xdbd66129, error);
+}
+
+static inline evq_status game_decode_blink(evq_reader *reader, evq_error *error) {
+    return evq_unpack_id(reader, &game_schema, GAME_EVENT_BLINK, 0xdbd66129, error);
+}
+
+static inline evq_status game_encode_dismount(evq_writer *writer, evq_error *error) {
+    return evq_pack_id(writer, &game_schema, GAME_EVENT_DISMOUNT, 0xc00cd8f0, error);
+}
+
+static inline evq_status game_decode_dismount(evq_reader *reader, evq_error *error) {
+    return evq_unpack_id(reader, &game_schema, GAME_EVENT_DISMOUNT, 0xc00cd8f0, error);
+}
 
 extern const evq_type game_ids_[];
 

@@ -36,8 +36,8 @@ _WINDOWS = """
     WINDING DIFFERENCE STRICT PURE THIS PLANES MAX_PATH
 """
 _LOCALS = """
-    args base bus count decoded error event handler handlers in items members number out place reader target
-    unused user when writer
+    args base bus copy count decoded error event handler handlers id in items members number out place reader
+    target type unused user when writer
 """
 _STANDARD_FAMILIES = re.compile(
     r"u?int(?:(?:_least|_fast)?(?:8|16|32|64)|ptr|max)_t"

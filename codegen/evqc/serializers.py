@@ -1,7 +1,8 @@
 """Plans the straight-line encoders and decoders, as chains of the steps in <evq/wire.h>.
 
 They are inline in the header, so a program compiles only those that it calls: a C compiler takes several
-milliseconds over each, and a large schema has thousands.
+milliseconds over each, and a large schema has thousands. Events that are laid out alike share their chains,
+which keeps the header quick to parse.
 """
 
 from __future__ import annotations
@@ -39,9 +40,14 @@ class StructCodec:
 
 @dataclass(frozen=True)
 class EventCodec:
-    event: CEvent
+    events: list[CEvent]  # laid out alike; the steps are spelled for the first
     pack: list[str]
     unpack: list[str]
+
+
+def _layout(event: model.Event) -> object:
+    """Equal for events whose argument structs differ only in their names."""
+    return tuple(tuple((f.type, f.shape, f.length) for f in each.own_fields) for each in event.lineage)
 
 
 class Serializers:
@@ -50,14 +56,22 @@ class Serializers:
         self._items: dict[model.Type, _Item] = {}
         self.enums: list[EnumCodec] = []
         self.structs: list[StructCodec] = []  # each after those that it uses
-        self.events = [self._plan_event(event) for event in c.events if event.event.is_serialized]
+        alike: dict[object, list[CEvent]] = {}
+        self.empty_events: list[CEvent] = []
+        for event in c.events:
+            if event.event.is_serialized and event.args.paths:
+                alike.setdefault(_layout(event.event), []).append(event)
+            elif event.event.is_serialized:
+                self.empty_events.append(event)
+        self.events = [self._plan_events(events) for events in alike.values()]
         self.by_id = [event.constant for event in sorted(c.events, key=lambda event: event.event.id)]
 
-    def _plan_event(self, event: CEvent) -> EventCodec:
-        paths = event.args.paths
-        start = f"{event.event.id:#010x}, {self._run(paths, 0)})"
+    def _plan_events(self, events: list[CEvent]) -> EventCodec:
+        paths = events[0].args.paths
+        stable_id = "id" if len(events) > 1 else f"{events[0].event.id:#010x}"
+        start = f"{stable_id}, {self._run(paths, 0)})"
         return EventCodec(
-            event,
+            events,
             [f"evq_pack_begin(&out, writer, {start}", *self._chain(paths, "pack", "&out", "args.")],
             [f"evq_unpack_begin(&in, reader, {start}", *self._chain(paths, "unpack", "&in", "decoded.")],
         )

@@ -49,9 +49,17 @@ EVQ_ALWAYS_INLINE void evq_wire_copy_numbers(void *to, const void *from, size_t 
 EVQ_API evq_status evq_wire_encode(evq_writer *writer, const evq_schema *schema, evq_type type,
                                    const void *args, evq_error *error);
 
-/* Finds out why the next packet could not be decoded as `type`. It never returns EVQ_OK. */
-EVQ_API evq_status evq_wire_refuse(const evq_reader *reader, const evq_schema *schema, evq_type type,
-                                   bool has_result, evq_error *error);
+/* Finds out why the next packet could not be decoded as `type`. */
+EVQ_API evq_status evq_wire_explain(const evq_reader *reader, const evq_schema *schema, evq_type type,
+                                    bool has_result, evq_error *error);
+
+/* The same, but a compiler can see that it never succeeds, and so does not warn that the result may be unset.
+ */
+EVQ_ALWAYS_INLINE evq_status evq_wire_refuse(const evq_reader *reader, const evq_schema *schema,
+                                             evq_type type, bool has_result, evq_error *error) {
+    const evq_status status = evq_wire_explain(reader, schema, type, has_result, error);
+    return status == EVQ_OK ? EVQ_ERROR_MALFORMED : status;
+}
 
 /* `by_id` lists all of the schema's types in order of id, or is NULL for a linear search. */
 EVQ_API evq_type evq_wire_peek(const evq_reader *reader, const evq_schema *schema, const evq_type *by_id);
@@ -108,6 +116,14 @@ EVQ_ALWAYS_INLINE evq_status evq_pack_end(const evq_packer *out, evq_writer *wri
     return EVQ_OK;
 }
 
+/* The whole of an event that has no arguments. */
+static inline evq_status evq_pack_id(evq_writer *writer, const evq_schema *schema, evq_type type, uint32_t id,
+                                     evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, id, 0)) return evq_pack_end(&out, writer);
+    return evq_wire_encode(writer, schema, type, NULL, error);
+}
+
 static inline bool evq_pack_bool(evq_packer *out, const void *place) {
     *out->at++ = *(const bool *)place;
     return true;
@@ -123,7 +139,13 @@ static inline bool evq_pack_string(evq_packer *out, const void *place) {
     const char *string = *(const char *const *)place;
     if (!string) string = "";
     const size_t size = strlen(string) + 1;
-    return evq_pack_room(out, size) && evq_pack_numbers(out, string, 1, size);
+    if (!evq_pack_room(out, size)) return false;
+    if (size < 8 || size > 16) return evq_pack_numbers(out, string, 1, size);
+    /* Many names are about this long, and two overlapping moves beat a call. */
+    memcpy(out->at, string, 8);
+    memcpy(out->at + size - 8, string + size - 8, 8);
+    out->at += size;
+    return true;
 }
 
 static inline bool evq_pack_variant(evq_packer *out, const void *place) {
@@ -201,6 +223,13 @@ EVQ_ALWAYS_INLINE evq_status evq_unpack_end(const evq_unpacker *in, evq_reader *
     reader->position = (size_t)(in->at - reader->data);
     reader->scratch_used = in->scratch_used;
     return EVQ_OK;
+}
+
+static inline evq_status evq_unpack_id(evq_reader *reader, const evq_schema *schema, evq_type type,
+                                       uint32_t id, evq_error *error) {
+    evq_unpacker in;
+    if (evq_unpack_begin(&in, reader, id, 0)) return evq_unpack_end(&in, reader);
+    return evq_wire_refuse(reader, schema, type, true, error);
 }
 
 static inline bool evq_unpack_bool(evq_unpacker *in, void *place) {

@@ -101,8 +101,8 @@ static evq_status refuse_args(evq_reader reader, const evq_type_info *type, size
     return status ? status : evqi_scratch_refuse(&reader, type, (uint64_t)needed + extra, error);
 }
 
-evq_status evq_wire_refuse(const evq_reader *reader, const evq_schema *schema, evq_type type, bool has_result,
-                           evq_error *error) {
+evq_status evq_wire_explain(const evq_reader *reader, const evq_schema *schema, evq_type type,
+                            bool has_result, evq_error *error) {
     if (!has_result) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the place for the arguments is NULL");
     evq_type found = 0;
     const evq_status status = peek(reader, schema, NULL, &found, error);
