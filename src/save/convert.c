@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "base/args.h"
@@ -62,7 +61,8 @@ static evq_status convert_integer(const conversion *c, evq_kind from, const void
 static evq_status convert_float(const conversion *c, evq_kind from, const void *item, evq_kind to,
                                 void *place, const evqi_path *path) {
     const double value = from == EVQ_KIND_F32 ? *(const float *)item : *(const double *)item;
-    if (isfinite(value) && (value > FLT_MAX || value < -FLT_MAX || (float)value != value)) {
+    const bool is_finite = value >= -DBL_MAX && value <= DBL_MAX;
+    if (is_finite && (value > FLT_MAX || value < -FLT_MAX || (float)value != value)) {
         return evqi_error_at_path(c->error, EVQ_ERROR_INCOMPATIBLE, path, " is %.17g, which f32 cannot hold",
                                   value);
     }
