@@ -49,8 +49,8 @@ add_custom_target(headers DEPENDS "${generated}/game_events.h" ${peer_code})
 
 add_executable(evq-bench
   harness/main.cpp harness/measure.cpp
-  workloads/cancel.cpp workloads/frame.cpp workloads/packets.cpp workloads/rollback.cpp workloads/send.cpp
-  workloads/timers.cpp workloads/world.cpp
+  workloads/cancel.cpp workloads/frame.cpp workloads/packets.cpp workloads/record.cpp workloads/rollback.cpp
+  workloads/send.cpp workloads/timers.cpp workloads/world.cpp
   cliffs/bursts.cpp cliffs/clocks.cpp cliffs/next_time.cpp cliffs/recurring.cpp cliffs/routing.cpp)
 target_include_directories(evq-bench PRIVATE .)
 target_compile_options(evq-bench PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)

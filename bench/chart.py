@@ -8,7 +8,7 @@ from html import escape
 
 from results import Result, number
 
-WIDTH, LEFT, RIGHT = 860, 390, 70
+WIDTH, LEFT, RIGHT = 880, 410, 70
 TOP, ROW, BOTTOM = 70, 26, 34
 INK, FAINT, GRID, MET, MISSED = "#1f2328", "#59636e", "#e1e4e8", "#2b7bba", "#d9730d"
 

@@ -55,7 +55,8 @@ class Result:
 
 def number(value: float) -> str:
     """Three significant digits, or all of the whole ones."""
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+    decimals = 0 if value == int(value) else max(0, 2 - math.floor(math.log10(value)))
+    return f"{value:,.{decimals}f}"
 
 
 def duration(nanoseconds: float) -> str:

@@ -10,6 +10,7 @@ void add_cancel(Workloads &workloads);
 void add_world(Workloads &workloads);
 void add_packets(Workloads &workloads);
 void add_rollback(Workloads &workloads);
+void add_record(Workloads &workloads);
 
 void add_bursts(Workloads &workloads);
 void add_clocks(Workloads &workloads);
@@ -20,7 +21,7 @@ void add_routing(Workloads &workloads);
 inline Workloads all_workloads() {
     Workloads workloads;
     for (const auto add : {add_frame, add_send, add_timers, add_cancel, add_world, add_packets, add_rollback,
-                           add_bursts, add_clocks, add_next_time, add_recurring, add_routing})
+                           add_record, add_bursts, add_clocks, add_next_time, add_recurring, add_routing})
         add(workloads);
     return workloads;
 }

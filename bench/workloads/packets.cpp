@@ -72,7 +72,7 @@ struct EvqCodec {
 
     static uint64_t decode(Bytes bytes) {
         evq_reader reader = evq_make_reader(bytes.data, bytes.size, nullptr, 0);
-        game_damage_args in;
+        game_damage_args in{};
         if (game_decode_damage(&reader, &in, nullptr) != EVQ_OK) return 0;
         return digest({in.attacker, in.victim, in.amount, in.at.x, in.at.y, in.at.z, in.element,
                        in.is_critical, in.weapon});
