@@ -192,6 +192,26 @@ static void large_and_many_events_go_through_a_stream(void **state) {
     evq_destroy(bus);
 }
 
+static void only_a_large_event_needs_memory_to_go_to_a_stream(void **state) {
+    (void)state;
+    static char text[5000];
+    static char bytes[20000];
+    memset(text, 'x', sizeof text - 1);
+    budget b = {SIZE_MAX, 0, 0};
+    evq_bus *bus = post_scene(
+        make_bus_with(&every_schema, (evq_config){.allocator = {budget_allocate, budget_release, &b}}));
+    const evq_handle large = every_post_hit(bus, 1, (every_hit_args){.weapon = text}, evq_after(1));
+    b.allowed = 0;
+    assert_done(bus, evq_save(bus, bytes, sizeof bytes, NULL));
+    tape t = {bytes, sizeof bytes, 0, 0};
+    assert_bus_refused(bus, evq_save_stream(bus, (evq_output){write_tape, &t}, NULL), EVQ_ERROR_MEMORY,
+                       "no memory to encode");
+    assert_int_equal(t.position, 0);
+    evq_cancel(bus, large);
+    assert_done(bus, evq_save_stream(bus, (evq_output){write_tape, &t}, NULL));
+    evq_destroy(bus);
+}
+
 static void a_save_that_fails_writes_nothing(void **state) {
     (void)state;
     evq_bus *bus = make_scene();
@@ -284,6 +304,7 @@ int main(void) {
         cmocka_unit_test(a_handler_may_save_but_not_load),
         cmocka_unit_test(a_stream_is_read_to_the_end_of_the_save_and_no_further),
         cmocka_unit_test(large_and_many_events_go_through_a_stream),
+        cmocka_unit_test(only_a_large_event_needs_memory_to_go_to_a_stream),
         cmocka_unit_test(a_save_that_fails_writes_nothing),
         cmocka_unit_test(mistaken_calls_are_refused),
         cmocka_unit_test(a_full_fixed_block_saves_and_an_emptied_one_loads),
