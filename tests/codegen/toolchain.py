@@ -7,6 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SCHEMAS = ROOT / "tests/codegen/schemas"
+_LONGEST_INSTRUMENTED = 100_000  # sanitizers make a longer main.c too slow to compile
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wundef", "-pedantic-errors", "-Werror"]
 
 
@@ -47,5 +48,9 @@ class Toolchain:
         library = Path(os.environ["EVQ_LIBRARY"])
         flags = [*shlex.split(os.environ.get("EVQ_FLAGS", "")), f"-Wl,-rpath,{library.parent}"]
         program = self.folder / "program"
-        succeed(*self.c, *STRICT, *flags, self.write("main.c", text), *sources, library, "-o", program)
+        main = self.write("main.c", text)
+        if len(text) > _LONGEST_INSTRUMENTED:
+            self.check_c(main)
+            main = self.folder / "checked.o"
+        succeed(*self.c, *STRICT, *flags, main, *sources, library, "-o", program)
         return succeed(program)
