@@ -26,8 +26,9 @@ extern "C" {
 
 /* Any zero field means the default, and so does NULL for the whole. */
 typedef struct evq_record_options {
-    /* A block is written when it is full, and after this many dispatches, so that is the most that a crash of
-     * the game can lose; default 8. A whole evq_poll loop counts as one. */
+    /* A block is written when it is full, and once in this many dispatches, as one begins. That is how many a
+     * crash of the game can lose; default 8. With 1, a replay reaches the crash. An evq_poll loop counts as
+     * one. */
     uint32_t flush_interval;
     uint32_t block_size; /* default 64 KiB; it grows to hold the largest event */
 } evq_record_options;

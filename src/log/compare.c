@@ -77,6 +77,8 @@ static bool events_differ(const evqi_comparison *c, const evqi_item *a, const ev
         if (evqi_args_differ(c, x, y) || schedules_differ(c, &a->subject->now, &b->subject->now)) return true;
         break;
     case EVQI_ITEM_RESCHEDULE:
+    case EVQI_ITEM_PAUSE:
+    case EVQI_ITEM_RESUME:
         if (schedules_differ(c, &a->subject->now, &b->subject->now)) return true;
         break;
     case EVQI_ITEM_DELIVER:

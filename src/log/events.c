@@ -25,6 +25,7 @@ evq_status evqi_events_make(evqi_events *events, const evq_pending *pending, evq
         .number = ++events->made,
         .fate = EVQ_FATE_PENDING,
         .posted_at = (evq_time)((uint64_t)event->time - (uint64_t)pending->time_left),
+        .due = event->time,
         .note = memset((char *)logged + note_offset, 0, events->note_size),
         .size = args_offset + args_size,
         .references = 1,

@@ -27,12 +27,12 @@ typedef enum evqi_item_kind {
     EVQI_ITEM_SEND,  /* it begins a delivery too */
     EVQI_ITEM_LOCAL, /* an @local event that the save before it left out */
     EVQI_ITEM_RESCHEDULE,
+    EVQI_ITEM_PAUSE,
+    EVQI_ITEM_RESUME,
     EVQI_ITEM_DELIVER,
     EVQI_ITEM_END,
     EVQI_ITEM_CANCEL,
     EVQI_ITEM_SWEPT, /* cancelled by the bulk call before it; these come in no particular order */
-    EVQI_ITEM_PAUSE,
-    EVQI_ITEM_RESUME,
     EVQI_ITEM_CANCEL_MATCHING,
     EVQI_ITEM_FORGET,
     EVQI_ITEM_DISPATCH,
@@ -47,7 +47,7 @@ typedef enum evqi_item_kind {
 enum {
     EVQI_TAG_KIND = 0x0f,
     EVQI_TAG_SHIFT = 4,
-    EVQI_TAG_CLOCK = 0x10, /* POST, SEND, LOCAL and RESCHEDULE */
+    EVQI_TAG_CLOCK = 0x10, /* POST to RESUME */
     EVQI_TAG_HANDLE = 0x20,
     EVQI_TAG_OPTIONS = 0x40,
     EVQI_TAG_NO_ARGS = 0x80,

@@ -7,13 +7,14 @@
 
 /* An event, with what a log knows of its past. */
 typedef struct evqi_logged {
-    evq_pending now; /* as of its latest post, reschedule or delivery; `event.args` is NULL if not stored */
+    evq_pending now; /* as of its latest post, move or delivery; `event.args` is NULL if not stored */
     uint64_t number; /* counts a log's events from 1 */
     uint64_t cause;  /* the number of its cause, or 0 */
     evq_origin origin;
     evq_site site;
     evq_fate fate;
     evq_time posted_at;
+    evq_time due;        /* differs from the time in `now` once a repeating event has fired */
     size_t encoded_size; /* of its arguments */
     void *note;          /* zeroed bytes for whoever is reading */
 
@@ -38,8 +39,7 @@ typedef struct evqi_item {
     const evq_schema *schema;
 } evqi_item;
 
-/* Describes a call as a reader would. `subject` is room for the item's event. Of a cancel, pause or resume,
- * only the event's handle, type and target are certain to be as a reader has them. */
+/* Describes a call as a reader would. `subject` is room for the item's event. */
 evqi_item evqi_item_of_call(evq_bus *bus, const evqi_call *call, evqi_logged *subject);
 
 /* An entry of a queue or a save, whose phase's clock reads `clock`. */

@@ -10,30 +10,31 @@ enum { DEFAULT_FLUSH_INTERVAL = 8, DEFAULT_BLOCK_SIZE = 64 << 10 };
 
 typedef struct recorder {
     evqi_observer observer;
-    bool is_sending;    /* the next delivery is the send just recorded */
-    bool is_cancelling; /* the next cancelled event is the one just recorded */
-    bool is_polling;
+    bool is_sending;       /* the next delivery is the send just recorded */
+    bool is_cancelling;    /* the next cancelled event is the one just recorded */
+    bool is_dispatch_open; /* as it is between the polls of one loop */
     uint32_t flush_interval, unflushed_dispatches;
     FILE *file; /* if the recorder opened it */
     evqi_log_writer writer;
 } recorder;
 
-static void count_dispatch(recorder *self) {
-    const bool is_amid_poll_loop = self->is_polling && self->writer.bus->queue.progress.is_open;
-    if (is_amid_poll_loop || ++self->unflushed_dispatches < self->flush_interval) return;
+/* Flushing as a dispatch begins, rather than as it ends, lets a replay reach a crash in its handlers. */
+static void count_dispatch(recorder *self, bool is_poll) {
+    if ((is_poll && self->is_dispatch_open) || ++self->unflushed_dispatches < self->flush_interval) return;
     self->unflushed_dispatches = 0;
     evqi_log_flush(&self->writer);
 }
 
 EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
+    evq_bus *bus = self->writer.bus;
     evqi_logged subject;
-    const evqi_item item = evqi_item_of_call(self->writer.bus, call, &subject);
+    const evqi_item item = evqi_item_of_call(bus, call, &subject);
     evqi_log_write_item(&self->writer, &item);
-    self->is_sending = call->kind == EVQI_CALL_SEND;
-    self->is_cancelling = call->kind == EVQI_CALL_CANCEL;
-    if (call->kind == EVQI_CALL_DISPATCH || call->kind == EVQI_CALL_POLL)
-        self->is_polling = call->kind == EVQI_CALL_POLL;
-    if (call->kind == EVQI_CALL_DISPATCH_END) count_dispatch(self);
+    self->is_sending = item.kind == EVQI_ITEM_SEND;
+    self->is_cancelling = item.kind == EVQI_ITEM_CANCEL;
+    if (item.kind == EVQI_ITEM_DISPATCH || item.kind == EVQI_ITEM_POLL)
+        count_dispatch(self, item.kind == EVQI_ITEM_POLL);
+    if (item.kind == EVQI_ITEM_DISPATCH_END) self->is_dispatch_open = bus->queue.progress.is_open;
 }
 
 static void on_call(evqi_observer *observer, const evqi_call *call) {

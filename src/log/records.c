@@ -126,7 +126,7 @@ static bool get_head(record *r, evqi_item_kind kind, evq_pending *pending) {
                    "has an impossible event");
 }
 
-static void read_reschedule(record *r) {
+static void read_move(record *r) {
     evq_pending pending;
     evqi_logged *logged =
         get_head(r, EVQI_ITEM_RESCHEDULE, &pending) ? get_pending(r, pending.event.handle.id) : NULL;
@@ -134,6 +134,7 @@ static void read_reschedule(record *r) {
         return;
     pending.event.args = logged->now.event.args;
     logged->now = pending;
+    logged->due = pending.event.time;
 }
 
 static evq_status read_event(record *r, evqi_item *item, evq_error *error) {
@@ -175,6 +176,7 @@ static void read_delivery(record *r) {
     if (!logged) return;
     logged->now.event.time = time;
     logged->now.event.missed = missed;
+    logged->due = (evq_time)((uint64_t)time + (missed + 1) * (uint64_t)logged->now.period);
     logged->now.is_next_frame = false;
     begin_delivery(reader, logged);
     if (!logged->now.period) evqi_events_remove(&reader->events, logged);
@@ -199,15 +201,11 @@ static void read_end(record *r, evqi_item *item) {
 
 /* ---- Other calls ---- */
 
-static void read_change(record *r, evqi_item_kind kind) {
+static void read_cancel(record *r) {
     evqi_logged *logged = get_pending(r, r->reader->last_handle - get_number(r));
     if (!logged) return;
-    if (kind == EVQI_ITEM_PAUSE || kind == EVQI_ITEM_RESUME) {
-        logged->now.is_paused = kind == EVQI_ITEM_PAUSE;
-    } else {
-        logged->fate = EVQ_FATE_CANCELLED;
-        evqi_events_remove(&r->reader->events, logged);
-    }
+    logged->fate = EVQ_FATE_CANCELLED;
+    evqi_events_remove(&r->reader->events, logged);
 }
 
 static void read_filter(record *r, evqi_item *item) {
@@ -243,13 +241,13 @@ evq_status evqi_log_read_record(evqi_log_reader *reader, evqi_item *item, evq_er
     case EVQI_ITEM_POST:
     case EVQI_ITEM_SEND:
     case EVQI_ITEM_LOCAL: status = read_event(&r, item, error); break;
-    case EVQI_ITEM_RESCHEDULE: read_reschedule(&r); break;
+    case EVQI_ITEM_RESCHEDULE:
+    case EVQI_ITEM_PAUSE:
+    case EVQI_ITEM_RESUME: read_move(&r); break;
     case EVQI_ITEM_DELIVER: read_delivery(&r); break;
     case EVQI_ITEM_END: read_end(&r, item); break;
     case EVQI_ITEM_CANCEL:
-    case EVQI_ITEM_SWEPT:
-    case EVQI_ITEM_PAUSE:
-    case EVQI_ITEM_RESUME: read_change(&r, item->kind); break;
+    case EVQI_ITEM_SWEPT: read_cancel(&r); break;
     case EVQI_ITEM_CANCEL_MATCHING:
     case EVQI_ITEM_FORGET: read_filter(&r, item); break;
     default: read_dispatch(&r, item); break;

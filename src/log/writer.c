@@ -160,7 +160,7 @@ static bool try_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pe
     const uint64_t clock = (uint64_t)event->time - (uint64_t)pending->time_left;
     uint8_t *at = put_head(writer, kind, pending, clock);
     evq_writer args = evq_make_writer(at, room_left(writer) - (size_t)(at - writer->at));
-    const bool has_args = !type->is_local && kind != EVQI_ITEM_RESCHEDULE;
+    const bool has_args = !type->is_local && (kind == EVQI_ITEM_POST || kind == EVQI_ITEM_SEND);
     const evq_status status = has_args ? evqi_values_write(&args, 0, type, event->args, NULL) : EVQ_OK;
     if (status == EVQ_ERROR_SPACE) return false;
     if (!has_args || status != EVQ_OK) *writer->at |= EVQI_TAG_NO_ARGS;
@@ -252,10 +252,10 @@ void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
         write_site(writer, item->subject->now.event.type, item->subject->site);
         write_event(writer, item->kind, &item->subject->now);
         break;
-    case EVQI_ITEM_RESCHEDULE: write_event(writer, item->kind, &item->subject->now); break;
-    case EVQI_ITEM_CANCEL:
+    case EVQI_ITEM_RESCHEDULE:
     case EVQI_ITEM_PAUSE:
-    case EVQI_ITEM_RESUME: evqi_log_write_handle(writer, item->kind, item->subject->now.event.handle); break;
+    case EVQI_ITEM_RESUME: write_event(writer, item->kind, &item->subject->now); break;
+    case EVQI_ITEM_CANCEL: evqi_log_write_handle(writer, item->kind, item->subject->now.event.handle); break;
     case EVQI_ITEM_CANCEL_MATCHING:
     case EVQI_ITEM_FORGET: write_filter(writer, item->kind, &item->filter); break;
     case EVQI_ITEM_SAVE: write_save(writer); break;

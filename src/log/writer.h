@@ -40,7 +40,7 @@ void evqi_log_finish(evqi_log_writer *writer);
 /* Any item that a call gives. */
 void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item);
 
-/* A CANCEL, SWEPT, PAUSE or RESUME. */
+/* A CANCEL or SWEPT. */
 void evqi_log_write_handle(evqi_log_writer *writer, evqi_item_kind kind, evq_handle handle);
 
 /* ---- What a busy game does for every event ---- */

@@ -58,14 +58,14 @@ static void print_members(evq_event event) {
     evqi_json_members(&(evqi_text){.file = stdout}, &event);
 }
 
-static void print_line(const dump *d, const line *l) {
-    const evqi_logged *logged = l->logged;
-    const evq_pending *pending = &l->pending;
+static void print_line(const dump *d, line l) {
+    const evqi_logged *logged = l.logged;
+    const evq_pending *pending = &l.pending;
     if (!is_wanted(d, &pending->event)) return;
     putchar('{');
     print_members(pending->event);
     printf(",\"meta\":{\"number\":%" PRIu64 ",\"fate\":\"%s\",\"origin\":\"%s\"", logged->number,
-           evq_fate_name(l->fate), origin_name(logged));
+           evq_fate_name(l.fate), origin_name(logged));
     if (logged->cause) printf(",\"cause\":%" PRIu64, logged->cause);
     if (logged->origin == EVQ_ORIGIN_POSTED) printf(",\"posted_at\":%" PRId64, logged->posted_at);
     if (pending->event.handle.id) printf(",\"handle\":%" PRIu64, pending->event.handle.id);
@@ -82,18 +82,26 @@ static void print_line(const dump *d, const line *l) {
     puts("}}");
 }
 
+static line line_for(evqi_logged *logged, evq_fate fate) {
+    line l = {logged, logged->now, fate};
+    if (fate == EVQ_FATE_RUNNING) return l;
+    l.pending.event.time = logged->due;
+    l.pending.event.missed = 0;
+    return l;
+}
+
 static void add_line(dump *d, evqi_logged *logged, evq_fate fate) {
     if (d->count == d->capacity) {
         d->capacity = 2 * d->capacity + 16;
         d->lines = reallocate(d->lines, d->capacity, sizeof(line));
     }
     if (fate == EVQ_FATE_RUNNING) *(size_t *)logged->note = d->count;
-    d->lines[d->count++] = (line){evqi_logged_retain(logged), logged->now, fate};
+    d->lines[d->count++] = line_for(evqi_logged_retain(logged), fate);
 }
 
 static void print_lines(dump *d) {
     for (size_t i = 0; i < d->count; i++) {
-        print_line(d, &d->lines[i]);
+        print_line(d, d->lines[i]);
         evqi_events_release(&d->in.reader.events, d->lines[i].logged);
     }
     d->count = 0;
@@ -120,7 +128,7 @@ int run_dump(const request *asked) {
         while (!ferror(stdout) && input_next(&d.in)) follow(&d, &d.in.item);
         print_lines(&d);
         for (evqi_logged *logged = d.in.reader.events.oldest; logged; logged = logged->newer)
-            print_line(&d, &(line){logged, logged->now, EVQ_FATE_PENDING});
+            print_line(&d, line_for(logged, EVQ_FATE_PENDING));
     }
     free(d.lines);
     free(d.is_type_wanted);

@@ -1,0 +1,22 @@
+evq_add_events(later_log_events later.def)
+
+add_library(log_games STATIC games.c)
+target_include_directories(log_games PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_include_directories(log_games SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
+target_link_libraries(log_games PUBLIC every_events)
+
+evq_add_test(log SOURCES main.c record.c replay.c LINK log_games later_log_events)
+
+if(CMAKE_CROSSCOMPILING OR NOT UNIX OR NOT TARGET evq-log)
+  return()
+endif()
+
+add_executable(log_scenes scenes.c)
+target_link_libraries(log_scenes PRIVATE log_games)
+
+evq_add_events(dungeon_events dungeon.def)
+add_executable(dungeon dungeon.c)
+target_link_libraries(dungeon PRIVATE dungeon_events)
+
+add_test(NAME evq_log_tool COMMAND "${_EVQ_PYTHON_FOUND}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tool.py"
+  $<TARGET_FILE:evq-log> $<TARGET_FILE:log_scenes> $<TARGET_FILE:dungeon>)

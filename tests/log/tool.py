@@ -1,0 +1,277 @@
+"""Tests evq-log as a user runs it: tool.py EVQ_LOG LOG_SCENES DUNGEON [--update]
+
+--update rewrites the output that the docs show, and the golden log's dump.
+"""
+
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+DOCS = HERE.parent.parent / "docs"
+GOLDEN = HERE / "golden" / "tour-v1.evqlog"
+PROGRAMS = dict(zip(["evq-log", "scenes", "dungeon"], map(os.path.abspath, sys.argv[1:4])))
+UPDATE = "--update" in sys.argv
+
+
+def run(program, *words, **streams):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+    return subprocess.run([PROGRAMS[program], *map(str, words)], encoding="utf-8", **streams)
+
+
+def output(*words):
+    result = run("evq-log", *words)
+    assert (result.returncode, result.stderr) == (0, ""), result
+    return result.stdout
+
+
+def dump(*words):
+    return [json.loads(line) for line in output("dump", *words).splitlines()]
+
+
+def checksum(previous, kind, payload):
+    """As docs/log-format.md has it."""
+
+    def mix(state, word):
+        state = (state ^ word) * 0x9E3779B97F4A7C15 % 2**64
+        return (state << 29 | state >> 35) % 2**64
+
+    lanes, whole = [1, 2, 3, 4], len(payload) // 32 * 32
+    for words in struct.iter_unpack("<4Q", payload[:whole]):
+        lanes = list(map(mix, lanes, words))
+    for word in [kind << 32 | len(payload), *lanes, *payload[whole:]]:
+        previous = mix(previous, word)
+    return previous
+
+
+def blocks_of(log):
+    position = 12
+    while position < len(log):
+        size, kind = struct.unpack_from("<II", log, position)
+        position += 16 + size
+        yield kind, log[position - size : position]
+
+
+def write_log(path, blocks):
+    log, total = b"\x89EVQLOG\n\1\0\0\0", 0
+    for kind, payload in blocks:
+        total = checksum(total, kind, payload)
+        log += struct.pack("<IIQ", len(payload), kind, total) + payload
+    Path(path).write_bytes(log)
+    return log
+
+
+class Tool(unittest.TestCase):
+    def test_the_golden_log_reads_as_it_always_has(self):
+        expected = HERE / "tour-v1.jsonl"
+        if UPDATE:
+            expected.write_text(output("dump", GOLDEN), "utf-8")
+        self.assertEqual(output("dump", GOLDEN), expected.read_text("utf-8"))
+        run("scenes", "tour", "tour")
+        self.assertEqual(output("diff", GOLDEN, "tour"), "")
+
+    def test_blocks_are_as_documented(self):
+        self.assertEqual(write_log("copy", blocks_of(GOLDEN.read_bytes())), GOLDEN.read_bytes())
+
+    def test_records_that_make_no_sense_are_refused(self):
+        save = next(blocks_of(GOLDEN.read_bytes()))
+        dispatch = b"\x0d\1\1\1"
+        for blocks, complaint in [
+            ([(1, b"\x0f")], "lacks a save"),
+            ([save, (1, b"\x08")], "ends no delivery"),
+            ([save, (1, b"\x07\1\1")], "outside a dispatch"),
+            ([save, (1, b"\x09\x7f")], "not pending"),
+            ([save, (1, b"\x01\x7f\1\1")], "type that its schema lacks"),
+            ([save, (1, b"\x01\1\1\0\0")], "runs past its block"),
+            ([save, (1, b"\x10\1\3\1name")], "bad file name"),
+            ([save, (1, b"\x21\3\1\1\1")], "one handle"),
+            ([save, (1, dispatch * 2)], "overlap"),
+            ([save, (1, dispatch), save], "load in the middle"),
+            ([save, (1, dispatch), (4, b"")], "ends in the middle"),
+            ([(3, save[1] + b"x")], "other bytes follow"),
+        ]:
+            write_log("odd", blocks)
+            result = run("evq-log", "stats", "odd")
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(complaint, result.stderr)
+
+    def test_dump_filters(self):
+        def numbers(*words):
+            return [line["meta"]["number"] for line in dump(GOLDEN, *words)]
+
+        self.assertEqual(numbers("--type", "Hit"), [7, 1, 12, 13])
+        self.assertEqual(numbers("--type=Input", "--type", "Script"), [5, 4, 15])
+        self.assertEqual(numbers("--target", "2"), [9, 11])
+        self.assertEqual(numbers("--target", "all", "--from", "104", "--to", "124"), [3, 3])
+
+    def test_dump_reads_saves(self):
+        run("scenes", "save", "save")
+        [line] = dump("save")
+        self.assertEqual((line["event"], line["time"], line["meta"]["fate"]), ("Critical", 110, "pending"))
+        self.assertEqual(line["args"]["weapon"], "axe")
+        self.assertEqual(output("diff", "save", "save"), "")
+        Path("save").write_bytes(Path("save").read_bytes()[:-1])
+        self.assertEqual(run("evq-log", "dump", "save").returncode, 2)
+
+    def test_stats_count_each_fate(self):
+        text = output("stats", GOLDEN)
+        self.assertRegex(text, r"\nHit +0 +2 +1 +0 +2 +0 +90  1, 1, 1\n")
+        self.assertRegex(text, r"\nEmpty +0 +2 +0 +2 +1 +2 +0  4, 502, 1000\n")
+        self.assertIn("loads:        1\n", text)
+
+    def test_why_tells_who_cancelled_and_what_was_polled(self):
+        self.assertIn("firings: 2\n    cancelled while handling event 4, Script", output("why", GOLDEN, 3))
+        self.assertIn("cancelled from outside", output("why", GOLDEN, 13))
+        self.assertRegex(
+            output("why", GOLDEN, 11), r"(?s)forwarded.*by event 10, Chest.*by event 1, .*in a save"
+        )
+        self.assertIn("caused by event 15, Jump", output("why", GOLDEN, 16))
+
+    def test_diff_names_a_planted_desync_among_100000_events(self):
+        run("scenes", "brawl", "a")
+        run("scenes", "brawl", "b", 87654)
+        self.assertRegex(output("stats", "a"), r"\nHit +0 +100100 +0 +100000 ")
+        result = run("evq-log", "diff", "a", "b")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("(event 87754), `Hit.position.y` is 1.5 in A and 1.5001 in B\n", result.stdout)
+        self.assertIn("while handling event 87654, Hit for 54 at 87654", result.stdout)
+        chain = output("why", "b", 87754, "--depth", 2)
+        self.assertEqual(
+            re.findall(r"event (\d+)|(\d+) more", chain)[1:],
+            [("87654", ""), ("87554", ""), ("", "874"), ("54", "")],
+        )
+
+    def test_a_killed_recorder_leaves_a_readable_log(self):
+        log = Path("killed")
+        with subprocess.Popen([PROGRAMS["scenes"], "endless", log]) as game:
+            while game.poll() is None and not (log.exists() and log.stat().st_size > 200_000):
+                time.sleep(0.001)
+            game.kill()
+        self.assertEqual(game.returncode, -9)
+        result = run("evq-log", "dump", log, "--to", 1000)
+        self.assertEqual(result.returncode, 0)
+        self.assertIn("cut short", result.stderr)
+        self.assertEqual([json.loads(line)["time"] for line in result.stdout.splitlines()], [*range(1, 1001)])
+
+    def test_a_cut_inside_a_handler_shows_it_running(self):
+        write_log("cut", [next(blocks_of(GOLDEN.read_bytes())), (1, b"\x0d\1\1\1\x07\1\3")])
+        self.assertIn('"fate":"running"', run("evq-log", "dump", "cut").stdout)
+        self.check_trace(run("evq-log", "trace", "cut").stdout)
+        Path("cut").write_bytes(GOLDEN.read_bytes()[:-40])
+        result = run("evq-log", "diff", "cut", GOLDEN)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("in A comes the end of the log", result.stdout)
+        self.assertIn("cut short", result.stderr)
+
+    def check_trace(self, text):
+        """Slices must nest on each track, and each end of an arrow must lie in one. Returns the arrows."""
+        entries = json.loads(text)["traceEvents"]
+        named = {entry["tid"] for entry in entries if entry["ph"] == "M" and entry["name"] == "thread_name"}
+        stacks, ends = {track: [] for track in named}, {}
+        for entry in sorted(
+            (entry for entry in entries if entry["ph"] != "M"), key=lambda entry: entry["ts"]
+        ):
+            stack, moment = stacks[entry["tid"]], entry["ts"]
+            while stack and stack[-1]["ph"] == "X" and stack[-1]["ts"] + stack[-1]["dur"] < moment:
+                stack.pop()
+            if entry["ph"] in "BX":
+                stack.append(entry)
+            elif entry["ph"] == "E":
+                self.assertLess(stack.pop()["ts"], moment)
+            elif entry["ph"] in "sf":
+                self.assertEqual(entry.get("bp"), "e" if entry["ph"] == "f" else None)
+                ends.setdefault((entry["cat"], entry["name"], entry["id"]), []).append(
+                    (entry["ph"], stack[-1])
+                )
+            else:
+                self.assertEqual(entry["ph"], "i")
+        self.assertEqual([entry for stack in stacks.values() for entry in stack if entry["ph"] == "B"], [])
+        for pair in ends.values():
+            self.assertEqual([phase for phase, _ in pair], ["s", "f"])
+        return {(start["name"], end["name"]) for (_, start), (_, end) in ends.values()}
+
+    def test_trace_has_arrows_from_causes_to_effects(self):
+        posts = {(f"post {name}", name) for name in ["Empty", "Script", "Jump", "Plain"]}
+        for tick in ["1", "16667", "0.001"]:
+            arrows = self.check_trace(output("trace", GOLDEN, "--tick", tick))
+            self.assertEqual(arrows, {("Hit", "Chest"), ("Critical", "Chest"), *posts})
+
+    def test_graph_has_an_edge_for_each_kind_of_cause(self):
+        text = output("graph", GOLDEN)
+        names = dict(re.findall(r'^  (n\d+) \[label="([\w ]+)', text, re.MULTILINE))
+        edges = {
+            f"{names[a]} {label} {names[b]}"
+            for a, b, label in re.findall(r'(n\d+) -> (n\d+) \[label="(.*?)"', text)
+        }
+        self.assertLess(
+            {
+                "Hit posts 1 Chest",
+                "Chest forwards 2 Chest",
+                "Script cancels 1 Empty",
+                "outside handlers sends 1 Hit",
+            },
+            edges,
+        )
+        if shutil.which("dot"):
+            drawn = subprocess.run(["dot", "-Tsvg"], input=text, capture_output=True, text=True, check=True)
+            self.assertIn(">2 unheard<", drawn.stdout)
+
+    def test_mistakes_are_explained(self):
+        Path("empty").write_bytes(b"")
+        for words, complaint in [
+            ([], "usage:"),
+            (["dumb", GOLDEN], "no command `dumb`"),
+            (["dump"], "needs a file"),
+            (["dump", "absent"], "absent: No such file"),
+            (["dump", "."], "Is a directory"),
+            (["dump", "empty"], "too short"),
+            (["graph", HERE / "later.def"], "neither a log nor a save"),
+            (["dump", GOLDEN, "--type", "Hitt"], "`Hit`"),
+            (["dump", GOLDEN, "--target", "-1"], "not `-1`"),
+            (["dump", GOLDEN, "--from", "1s"], "not `1s`"),
+            (["dump", GOLDEN, "--to"], "--to is missing"),
+            (["stats", GOLDEN, "--to", "1"], "no option --to"),
+            (["stats", GOLDEN, "more"], "does not expect `more`"),
+            (["why", GOLDEN], "N is missing"),
+            (["why", GOLDEN, 17], "no event 17: it has 16"),
+            (["why", GOLDEN, 1, "--depth", 0], "from 1 to 1000"),
+            (["trace", GOLDEN, "--tick", "nan"], "above 0"),
+            (["diff", GOLDEN, "absent"], "absent"),
+        ]:
+            result = run("evq-log", *words)
+            self.assertEqual((result.returncode, result.stdout), (2, ""), words)
+            self.assertIn(complaint, result.stderr)
+        self.assertIn("usage:", output("why", "--help"))
+        self.assertRegex(output("--version"), r"^evq-log \d")
+
+    def test_the_docs_show_what_the_commands_print(self):
+        def transcript(block):
+            text = ""
+            for command in re.findall(r"^\$ (.*)", block[1], re.MULTILINE):
+                printed = run(*command.split(), stderr=subprocess.STDOUT).stdout
+                text += f"$ {command}\n" + re.sub(
+                    r'(posted at |sent at |"file":")/.*?/(?=dungeon\.c)', r"\1", printed
+                )
+            return f"```console\n{text}```"
+
+        for page in [DOCS / "debugging.md", DOCS / "evq-log.md"]:
+            text = page.read_text("utf-8")
+            self.assertIn("```console", text)
+            today = re.sub(r"```console\n(.*?)```", transcript, text, flags=re.DOTALL)
+            if UPDATE:
+                page.write_text(today, "utf-8")
+            self.assertEqual(page.read_text("utf-8"), today)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        unittest.main(argv=sys.argv[:1])

@@ -1,0 +1,42 @@
+/* The listeners of the tour, which the golden log is a recording of. */
+#ifndef EVQ_TESTS_TOUR_H
+#define EVQ_TESTS_TOUR_H
+
+#include "every_events.h"
+
+/* Sites of its own keep the golden log free of paths, and let this file change. */
+static inline evq_bus *from(evq_bus *bus, int line) {
+    return evq_called_from(bus, "tour \"1\".c", line);
+}
+
+static inline evq_handle post_from(evq_bus *bus, int line, evq_type type, evq_target target, const void *args,
+                                   evq_when when) {
+    return (evq_post)(from(bus, line), type, target, args, when);
+}
+
+static inline evq_flow drop_loot(const evq_event *event, void *user) {
+    (void)user;
+    const every_loot drops[] = {{7, 2}, {8, (uint16_t)event->target}};
+    const every_chest_args chest = {.drops = {drops, 2}, .code = {1, 2, 3, 4}};
+    post_from(event->bus, 1, EVERY_EVENT_CHEST, event->target, &chest, evq_after(5));
+    return EVQ_PASS;
+}
+
+static inline evq_flow pass_on(const evq_event *event, void *user) {
+    (void)user;
+    return event->hops ? EVQ_CONSUME : (evq_forward)(from(event->bus, 2), event, 2);
+}
+
+static inline evq_flow silence(const evq_event *event, void *user) {
+    (void)user;
+    evq_cancel_type(event->bus, EVERY_EVENT_EMPTY);
+    return EVQ_FAILED;
+}
+
+static inline void tour_listen(evq_bus *bus) {
+    evq_on(bus, EVERY_EVENT_HIT, EVQ_ALL, drop_loot, NULL);
+    evq_on(bus, EVERY_EVENT_CHEST, EVQ_ALL, pass_on, NULL);
+    evq_on(bus, EVERY_EVENT_SCRIPT, EVQ_ALL, silence, NULL);
+}
+
+#endif
