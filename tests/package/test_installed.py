@@ -60,7 +60,7 @@ def test_generating_writes_nothing_into_the_installed_tree(evq, tour):
 def test_a_program_that_uses_the_core_links_no_other_part(evq, tour):
     linked = defined_symbols(tour)
     assert "evq_dispatch" in linked
-    for part in ("json", "object", "save", "snapshot", "trace", "worker"):
+    for part in ("json", "object", "save", "snapshot", "trace", "log", "worker"):
         functions = public_functions([evq.prefix / f"include/evq/{part}.h"])
         assert functions
         assert not functions & linked
@@ -115,6 +115,10 @@ def test_committed_generated_files_need_no_python(evq, tmp_path):
     check_tour(tmp_path / "build/tour")
 
 
+def test_evq_log_is_installed(evq):
+    assert "dump" in run(evq.prefix / "bin/evq-log", "--help")
+
+
 def files_under(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))
 
@@ -124,7 +128,7 @@ def test_tarball(evq, tmp_path):
     run("tar", "-xf", tarball, "-C", tmp_path)
     [prefix] = tmp_path.iterdir()
     assert files_under(prefix) == files_under(evq.prefix)
-    check_tour(find_and_build_tour(prefix, tmp_path))
+    check_tour(find_and_build_tour(prefix, tmp_path, as_tour(documented("cmake", "find_package"))))
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="building a .deb needs dpkg-dev")
@@ -132,7 +136,7 @@ def test_deb(evq, tmp_path):
     [deb] = evq.packages.glob("*.deb")
     assert run("dpkg-deb", "--field", deb, "Version") == f"{VERSION}\n"
     depends = {entry.split()[0] for entry in run("dpkg-deb", "--field", deb, "Depends").split(",")}
-    assert depends == {"libc6-dev", "python3", "python3-jinja2"}
+    assert depends == {"libc6", "libc6-dev", "python3", "python3-jinja2"}
     run("dpkg-deb", "--extract", deb, tmp_path / "root")
     folder, _ = make_tour(tmp_path / "root/usr", tmp_path)
     check_tour(folder / "tour")
