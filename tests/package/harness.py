@@ -72,7 +72,9 @@ def check_tour(program, **environment):
 
 
 def find_and_build_tour(prefix, work, cmake_lists=None):
-    folder = build(copy_tour(work / "tour", cmake_lists), work / "tour build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    folder = build(
+        copy_tour(work / "tour", cmake_lists), work / "tour build", f"-DCMAKE_PREFIX_PATH={prefix}"
+    )
     assert f"evq_DIR:PATH={prefix}/" in (folder / "CMakeCache.txt").read_text()
     return folder / "tour"
 

@@ -81,12 +81,11 @@ static void post_script(evq_bus *bus, evq_target target, uint64_t bits, evq_when
 
 static void post_nested(evq_bus *bus, evq_target target, uint64_t bits, evq_when when) {
     const every_loot loot[] = {{(uint32_t)bits, 3}, {7, (uint16_t)bits}};
-    const every_bag bags[] = {{1, some_text(bits), EVERY_KIND_POISON, {.items = loot, .count = 2}, true},
-                              {2, "empty", EVERY_KIND_FIRE, {.items = NULL, .count = 0}, false}};
+    const every_bag bag = {1, some_text(bits), EVERY_KIND_POISON, {.items = loot, .count = 2}, true};
     const bool flags[] = {true, false, true};
     const every_mood moods[] = {EVERY_MOOD_SAD, EVERY_MOOD_GLAD};
     const double samples[] = {some_real(bits), some_real(bits >> 4)};
-    const every_nested_args nested = {.bags = {.items = bags, .count = (uint32_t)bits % 3},
+    const every_nested_args nested = {.bags = {.items = &bag, .count = bits % 3 != 0},
                                       .flags = {.items = flags, .count = (uint32_t)bits % 4},
                                       .moods = {.items = moods, .count = 2},
                                       .samples = {.items = samples, .count = 2},

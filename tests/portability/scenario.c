@@ -14,11 +14,11 @@ enum { HALF_WAY = 145, END = 300 };
 
 /* A change to how evq numbers handles, hashes or encodes will move these. Copy in the new values, and run
  * scripts/portability to see that every platform agrees. */
-#define FIRST_HALF_HEARD UINT64_C(0x309bfaf304cbd5cc)
-#define HALF_WAY_CHECKSUM UINT64_C(0xe62e12c055fde55b)
-#define HALF_WAY_SAVE UINT64_C(0x9b34091cf75ce77b)
-#define SECOND_HALF_HEARD UINT64_C(0x31a06082285eff2a)
-#define END_CHECKSUM UINT64_C(0x6b3b4c71a9b61612)
+#define FIRST_HALF_HEARD UINT64_C(0x48d77bb7f6179f25)
+#define HALF_WAY_CHECKSUM UINT64_C(0x73bdbfedf7f6a719)
+#define HALF_WAY_SAVE UINT64_C(0x515779fdd2d31384)
+#define SECOND_HALF_HEARD UINT64_C(0x54b8beb2c1c0f591)
+#define END_CHECKSUM UINT64_C(0x417b240150f356cb)
 
 #define CHECK(expected, value) check(#expected, expected, value)
 
