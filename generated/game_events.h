@@ -210,13 +210,14 @@ static inline game_blink_args game_make_blink(void) {
     return args;
 }
 
-static inline evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_BLINK, target, NULL, &when);
+EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
+    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_BLINK, target, NULL, sizeof(game_blink_args), when);
 }
 #define game_post_blink(bus, ...) game_post_blink(EVQ_HERE(bus), __VA_ARGS__)
 
 static inline evq_flow game_send_blink(evq_bus *bus, evq_target target) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_BLINK, target, NULL);
+    const game_blink_args args = game_make_blink();
+    return evq_glue_send(bus, &game_schema, GAME_EVENT_BLINK, target, &args);
 }
 #define game_send_blink(bus, ...) game_send_blink(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -255,9 +256,9 @@ static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thro
     return args;
 }
 
-static inline evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
-                                                  game_grenade_thrown_args args, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args, &when);
+EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
+                                                      game_grenade_thrown_args args, evq_when when) {
+    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args, sizeof args, when);
 }
 #define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -302,9 +303,9 @@ static inline game_grenade_defused_args game_make_grenade_defused(game_entity by
     return args;
 }
 
-static inline evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
-                                                   game_grenade_defused_args args, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args, &when);
+EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
+                                                       game_grenade_defused_args args, evq_when when) {
+    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args, sizeof args, when);
 }
 #define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -348,13 +349,14 @@ static inline game_dismount_args game_make_dismount(void) {
     return args;
 }
 
-static inline evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_DISMOUNT, target, NULL, &when);
+EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
+    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_DISMOUNT, target, NULL, sizeof(game_dismount_args), when);
 }
 #define game_post_dismount(bus, ...) game_post_dismount(EVQ_HERE(bus), __VA_ARGS__)
 
 static inline evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_DISMOUNT, target, NULL);
+    const game_dismount_args args = game_make_dismount();
+    return evq_glue_send(bus, &game_schema, GAME_EVENT_DISMOUNT, target, &args);
 }
 #define game_send_dismount(bus, ...) game_send_dismount(EVQ_HERE(bus), __VA_ARGS__)
 

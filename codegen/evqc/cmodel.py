@@ -68,6 +68,11 @@ class CRecord(CType):
     info_row: list[str] = field(default_factory=list)
     is_reflected: bool = False
 
+    @property
+    def has_indirect(self) -> bool:
+        """Whether a copy must go deep."""
+        return any(member.field.is_indirect for _, member in self.paths)
+
 
 @dataclass(eq=False)
 class CEvent:

@@ -36,7 +36,7 @@ def reflect_record(record: CRecord, name: str) -> None:
     if record.paths:
         record.info_row += [f".fields = {record.private}_fields_", f".field_count = {len(record.paths)}"]
     record.info_row += [f".size = sizeof({record.name})", f".alignment = EVQ_ALIGNOF({record.name})"]
-    if any(field.field.is_indirect for _, field in record.paths):
+    if record.has_indirect:
         record.info_row.append(".has_indirect = true")
 
 

@@ -15,6 +15,7 @@
 #define EVQ_API
 #endif
 
+/* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect. */
 #if defined(__GNUC__)
 #define EVQ_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EVQ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -2,6 +2,8 @@
 #ifndef EVQ_GLUE_H
 #define EVQ_GLUE_H
 
+#include <string.h>
+
 #include "evq.h"
 
 #ifdef __cplusplus
@@ -19,6 +21,82 @@ EVQ_API evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type 
                                const void *args);
 EVQ_API evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                                  evq_glue_thunk thunk, evq_glue_function handler, void *user);
+
+/* ---- The quick way to post small arguments that hold no strings or arrays ----
+ *
+ * It is inline so that arguments go from registers straight into the queue. */
+
+enum {
+    EVQ_GLUE_LARGEST_QUICK = 128,
+    EVQ_GLUE_HANDLE_OFFSET = 8,
+    EVQ_GLUE_TARGET_OFFSET = 16,
+    EVQ_GLUE_HEADER_SIZE = 56
+};
+
+typedef struct evq_glue_counts {
+    uint64_t serial; /* the next handle, and the next place in the order of posting */
+    size_t pending, peak_pending;
+} evq_glue_counts;
+
+/* Where a phase's events for the present are appended, if they have this priority. */
+typedef struct evq_glue_lane {
+    char *tail, *end;
+    int32_t priority;
+} evq_glue_lane;
+
+/* One for each type. */
+typedef struct evq_glue_route {
+    evq_glue_lane *lane; /* one that is always full, if the type cannot take the quick way */
+    uint64_t first_word; /* of its record in a lane */
+    struct evqi_phase *phase;
+    int32_t priority;
+    uint8_t phase_number;
+    uint8_t size_class; /* 0, which is never stocked, if the type cannot take the quick way */
+    bool can_send_as_is;
+} evq_glue_route;
+
+static inline void evq_glue_count_one_more(evq_glue_counts *counts) {
+    if (EVQ_UNLIKELY(++counts->pending > counts->peak_pending)) counts->peak_pending = counts->pending;
+}
+
+/* Posts an event but for its arguments, and returns where those go. The handle is at a fixed distance before
+ * that. If it is 0, the post takes more than the quick way, and evq_glue_finish_post does it. */
+EVQ_API char *evq_glue_begin_post(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                                  evq_time time, bool is_absolute);
+EVQ_API evq_handle evq_glue_finish_post(evq_bus *bus);
+
+/* Posts `size` bytes of arguments, which may be NULL for a type that has none. */
+EVQ_ALWAYS_INLINE evq_handle evq_glue_post_plain(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                                 evq_target target, const void *args, size_t size,
+                                                 evq_when when) {
+    if (size > EVQ_GLUE_LARGEST_QUICK || when.flags > EVQ_WHEN_AT) {
+        const evq_when copy = when; /* so that `when` itself can stay in registers */
+        return evq_glue_post(bus, schema, type, target, args, &copy);
+    }
+    const evq_bus_head *head = (const evq_bus_head *)(void *)bus;
+    evq_handle handle = {0};
+    if (EVQ_UNLIKELY(!bus)) return handle;
+    if (!when.flags && when.time <= 0 && EVQ_LIKELY(head->shortcut_schema == schema)) {
+        const evq_glue_route *route = &head->routes[type];
+        evq_glue_lane *lane = route->lane;
+        char *record = lane->tail;
+        const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
+        if (EVQ_LIKELY(lane->priority == route->priority && (size_t)(lane->end - record) >= room)) {
+            handle.id = head->counts->serial++;
+            evq_glue_count_one_more(head->counts);
+            lane->tail = record + room;
+            memcpy(record, &route->first_word, 8);
+            memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle.id, 8);
+            memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
+            if (args) memcpy(record + EVQ_GLUE_HEADER_SIZE, args, size);
+            return handle;
+        }
+    }
+    char *place = evq_glue_begin_post(bus, schema, type, target, when.time, when.flags);
+    memcpy(&handle.id, place - EVQ_GLUE_HEADER_SIZE + EVQ_GLUE_HANDLE_OFFSET, 8);
+    if (args) memcpy(place, args, size);
+    return EVQ_LIKELY(handle.id) ? handle : evq_glue_finish_post(bus);
+}
 
 /* Memory for a C++ listener's captures, from the bus's allocator. Reports a failure, and returns NULL. */
 EVQ_API void *evq_glue_allocate(evq_bus *bus, size_t size);

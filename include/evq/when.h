@@ -38,8 +38,10 @@ static inline evq_time evq_ms(double milliseconds) {
     const double ticks = milliseconds * 1000;
     if (ticks >= (double)INT64_MAX) return INT64_MAX;
     if (ticks <= (double)INT64_MIN) return INT64_MIN;
-    if (ticks > 0) return (evq_time)(ticks + 0.5);
-    return ticks < 0 ? (evq_time)(ticks - 0.5) : 0;
+    if (!(ticks > 0 || ticks < 0)) return 0;
+    const evq_time whole = (evq_time)ticks;
+    const double rest = ticks - (double)whole;
+    return whole + (rest >= 0.5) - (rest <= -0.5);
 }
 
 /* Seconds, likewise. */

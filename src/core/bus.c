@@ -121,7 +121,9 @@ void evqi_release(evq_bus *bus, void *place, size_t size) {
 /* ---- Life cycle ---- */
 
 void evqi_review_shortcuts(evq_bus *bus) {
-    bus->shortcut_schema = bus->observers || bus->is_watching ? NULL : bus->schema;
+    bus->head.shortcut_schema = bus->observers || bus->is_watching ? NULL : bus->schema;
+    bus->head.counts = &bus->queue.counts;
+    bus->head.routes = bus->queue.routes;
     bus->queue.is_disturbed = true;
 }
 
@@ -142,7 +144,6 @@ static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evq
     evq_bus *bus = evqi_memory_allocate(&memory, sizeof *bus);
     if (!bus) return NULL;
     *bus = (evq_bus){
-        .shortcut_schema = schema,
         .schema = schema,
         .nesting_limit = config->nesting_limit ? config->nesting_limit : DEFAULT_NESTING_LIMIT,
         .runaway_limit = config->runaway_limit,
@@ -151,8 +152,10 @@ static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evq
         .error_user = config->error_user,
     };
     bus->causes = evqi_memory_allocate(&bus->memory, causes_size(schema));
-    const bool has_listeners = evqi_listeners_init(&bus->listeners, schema, &bus->memory);
+    const bool has_listeners =
+        evqi_listeners_init(&bus->listeners, schema, &bus->memory, &bus->queue.is_disturbed);
     const bool has_queue = evqi_queue_init(&bus->queue, schema, &bus->memory, NULL, config->start_time);
+    evqi_review_shortcuts(bus);
     if (bus->causes && has_listeners && has_queue) return bus;
     free_bus(bus);
     return NULL;
@@ -202,12 +205,12 @@ evq_stats evq_get_stats(const evq_bus *bus) {
     return (evq_stats){
         /* Every post is pending, delivered or cancelled, so posting need not count. The bias corrects for
          * repeats, loads and restores. */
-        .posted = bus->queue.pending + delivered + bus->cancelled + bus->posted_bias,
+        .posted = bus->queue.counts.pending + delivered + bus->cancelled + bus->posted_bias,
         .delivered = delivered,
         .sent = bus->sent,
         .cancelled = bus->cancelled,
         .unheard = bus->unheard,
-        .peak_pending = bus->queue.peak_pending,
+        .peak_pending = bus->queue.counts.peak_pending,
         .listeners = bus->listeners.count,
         .bytes = bus->memory.bytes,
         .peak_bytes = bus->memory.peak_bytes,

@@ -15,15 +15,20 @@ typedef struct evqi_worker_calls {
     void (*destroy_all)(evq_bus *bus);
 } evqi_worker_calls;
 
+/* A post that began the quick way and could not go on. It looks like a record with no handle. */
+typedef struct evqi_staged_post {
+    evq_when when;
+    evqi_record record;
+    char args[EVQ_GLUE_LARGEST_QUICK];
+    const evq_schema *schema;
+} evqi_staged_post;
+
 struct evq_bus {
-    evq_site site; /* first, for evq_called_from */
-    /* `schema` while the quickest paths may be taken, and NULL while something must see every event. One
-     * comparison then checks both that and the caller's schema. */
-    const evq_schema *shortcut_schema;
+    evq_bus_head head; /* first, for inline code */
     const evq_schema *schema;
     evqi_observer *observers;
     uint32_t nesting_limit;
-    bool is_worker; /* then only the site, the schema, the worker calls and the errors are in use */
+    bool is_worker; /* then only the site, `staged`, the schema, the worker calls and the errors are in use */
     bool is_dispatching;
     uint64_t sent, cancelled, unheard;
     uint64_t posted_bias; /* see evq_get_stats */
@@ -31,6 +36,7 @@ struct evq_bus {
     evqi_queue queue;
 
     evq_event current_event; /* here, so that it outlives a poll */
+    evqi_staged_post staged;
     uint64_t runaway_limit;
     bool is_watching;        /* for a runaway */
     evq_type delivered_type; /* while watching: that of the innermost delivery */
@@ -79,7 +85,7 @@ void evqi_release(evq_bus *bus, void *place, size_t size);
 /* Gives the allocator whatever the bus can do without. */
 void evqi_release_spare_memory(evq_bus *bus);
 
-/* Call it after changing the observers or `is_watching`. */
+/* Call it after changing the observers, `is_watching` or the whole queue. */
 void evqi_review_shortcuts(evq_bus *bus);
 
 #endif

@@ -33,7 +33,7 @@ static inline bool matches(const evq_bus *bus, const evqi_filter *filter, const 
 
 static size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
     evqi_queue *queue = &bus->queue;
-    const size_t before = queue->pending;
+    const size_t before = queue->counts.pending;
     evqi_queue_index_lanes(queue);
     if (filter->has_target && filter->target != EVQ_ALL) {
         for (evqi_ref ref = *evqi_target_chain(&queue->index, filter->target), next; ref; ref = next) {
@@ -43,11 +43,12 @@ static size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
         }
     } else {
         evqi_index_walk walk = {0};
-        for (evqi_ref ref; queue->pending && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
+        for (evqi_ref ref;
+             queue->counts.pending && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
             if (matches(bus, filter, evqi_record_at(&queue->pool, ref))) cancel_record(bus, ref);
         }
     }
-    return before - queue->pending;
+    return before - queue->counts.pending;
 }
 
 size_t evqi_cancel_matching(evq_bus *bus, evqi_filter filter) {

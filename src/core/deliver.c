@@ -2,6 +2,11 @@
 
 #include "base/schema.h"
 
+static inline evq_flow call(evqi_listeners *listeners, evqi_listener *listener, const evq_event *event) {
+    if (EVQ_UNLIKELY(listener->is_once)) evqi_listeners_remove(listeners, listener);
+    return listener->thunk(event, listener->handler, listener->user);
+}
+
 /* A place in one of the sorted lists that an event's listeners are in. */
 typedef struct cursor {
     evqi_listener *at;
@@ -56,7 +61,7 @@ static size_t open_cursors(evq_bus *bus, const evq_event *event, cursor *cursors
     return count;
 }
 
-evqi_outcome evqi_call_merged(evq_bus *bus, const evq_event *event, uint64_t delivery) {
+EVQ_NOINLINE static evqi_outcome call_merged(evq_bus *bus, const evq_event *event, uint64_t delivery) {
     cursor cursors[MOST_CURSORS];
     const size_t count = open_cursors(bus, event, cursors);
     const bool is_derived = bus->listeners.audiences[event->type].is_derived;
@@ -69,11 +74,37 @@ evqi_outcome evqi_call_merged(evq_bus *bus, const evq_event *event, uint64_t del
             if (c->at && (!first || evqi_listener_precedes(c->at, first->at))) first = c;
         }
         if (!first) return outcome;
-        const evq_flow flow = evqi_call_listener(&bus->listeners, first->at, event);
+        const evq_flow flow = call(&bus->listeners, first->at, event);
         if (flow != EVQ_PASS) return evqi_outcome_of(flow);
         outcome = EVQI_HANDLED;
         first->at = first->at->next[first->link];
     }
+}
+
+/* Calls those of one list that hear the event, when no other list has any. */
+EVQ_ALWAYS_INLINE evqi_outcome call_list(evqi_listeners *listeners, evqi_listener *listener, evqi_link link,
+                                         const evq_event *event) {
+    const uint64_t delivery = listeners->deliveries;
+    evqi_outcome outcome = EVQI_UNHEARD;
+    for (; listener; listener = listener->next[link]) {
+        if (link == EVQI_BY_TARGET && !is_for(listener, event, false)) continue;
+        if (EVQ_UNLIKELY(listener->deaf_through >= delivery)) continue;
+        const evq_flow flow = call(listeners, listener, event);
+        if (EVQ_UNLIKELY(flow != EVQ_PASS)) return evqi_outcome_of(flow);
+        outcome = EVQI_HANDLED;
+    }
+    return outcome;
+}
+
+evqi_outcome evqi_call_several(evq_bus *bus, const evq_event *event, const evqi_audience *audience) {
+    evqi_listeners *listeners = &bus->listeners;
+    if (!audience->needs_merging && !listeners->has_any)
+        return call_list(listeners, audience->general, EVQI_BY_TYPE, event);
+    if (event->target != EVQ_ALL && !audience->general && !audience->is_derived && !listeners->any.general) {
+        return call_list(listeners, *evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET,
+                         event);
+    }
+    return call_merged(bus, event, listeners->deliveries);
 }
 
 evqi_outcome evqi_call_listeners_observed(evq_bus *bus, const evq_event *event, evqi_outcome if_unheard) {

@@ -6,6 +6,8 @@
 
 #define NO_BUDGET UINT64_MAX
 
+enum { CACHED_EVENTS = 2048 }; /* a queue this small stays in the cache */
+
 /* One call's share of a dispatch. */
 typedef struct run {
     evq_bus *bus;
@@ -45,7 +47,7 @@ static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *e
                   evq_type_name(bus->schema, record->type));
         return false;
     }
-    const evqi_key key = {last_firing + period, bus->queue.serial++, ref, record->priority};
+    const evqi_key key = {last_firing + period, bus->queue.counts.serial++, ref, record->priority};
     record->time = evqi_time_of(key.tick);
     record->order = key.order;
     evqi_timeline_push(&r->phase->timeline, key, r->phase->clock);
@@ -54,17 +56,36 @@ static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *e
     return true;
 }
 
+/* A large queue is not in the cache, so load what the coming deliveries need: first their records, and then
+ * what those lead to. */
+EVQ_ALWAYS_INLINE void fetch_ahead(const evq_bus *bus, const evqi_timeline *timeline) {
+    const evqi_queue *queue = &bus->queue;
+    const evqi_key *distant = evqi_timeline_upcoming(timeline, EVQI_FETCH_DISTANCE - 1);
+    if (distant) {
+        evqi_record_fetch(&queue->pool, distant->record);
+        EVQ_PREFETCH(evqi_handle_chain(&queue->index, distant->order));
+    }
+    const evqi_key *soon =
+        queue->index.targets.count ? evqi_timeline_upcoming(timeline, EVQI_FETCH_DISTANCE / 3) : NULL;
+    if (!soon || !evqi_key_is_live(&queue->pool, soon)) return;
+    const evqi_record *record = evqi_record_at(&queue->pool, soon->record);
+    if (record->target == EVQ_ALL) return;
+    evqi_index_fetch_neighbours(&queue->index, &queue->pool, record);
+    EVQ_PREFETCH(evqi_roster_list(&bus->listeners.targets, record->target));
+}
+
 static inline void take_from_timeline(const run *r, const evqi_key *key, evq_event *event) {
     evqi_queue *queue = &r->bus->queue;
     const evqi_ref ref = key->record;
     evqi_record *record = evqi_record_at(&queue->pool, ref);
     evqi_timeline_pop(&r->phase->timeline, key);
+    if (r->phase->timeline.count > CACHED_EVENTS) fetch_ahead(r->bus, &r->phase->timeline);
     r->phase->clock = record->time;
     queue->current = ref;
     describe(r, record, record->priority, event);
     if (EVQ_UNLIKELY(evqi_record_extras(record).period) && repeat(r, ref, record, event)) return;
     evqi_queue_unindex(queue, ref, record);
-    queue->pending--;
+    queue->counts.pending--;
     record->state = EVQI_GONE;
     record->order = 0;
 }
@@ -76,36 +97,42 @@ static void take_from_lane(const run *r, evqi_record *record, evq_event *event) 
     evqi_lane *lane = &r->phase->lane;
     if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, lane->head, record);
     evqi_lane_pop(lane, record);
-    queue->pending--;
-    describe(r, record, lane->priority, event);
+    queue->counts.pending--;
+    describe(r, record, lane->open.priority, event);
 }
 
-/* The quickest path: delivers up to `most` fresh records with no extras, from `record` on, while their
- * handles are below `stop` and nothing disturbs the order. Returns how many it delivered. */
-static uint64_t drain_lane(const run *r, evqi_record *record, uint64_t stop, uint64_t most) {
+static inline bool is_simple(const evqi_record *record) {
+    return (record->state | record->flags) == EVQI_FRESH;
+}
+
+/* The quickest path: delivers fresh records with no extras, from `record` on, while their handles are below
+ * `stop` and nothing disturbs the order or the listeners. Returns how many it delivered. */
+EVQ_NOINLINE static uint64_t drain_lane(const run *r, evqi_record *record, uint64_t stop) {
     evq_bus *bus = r->bus;
     evqi_lane *lane = &r->phase->lane;
+    const evqi_audience *audiences = bus->listeners.audiences;
+    const uint64_t delivered_before = bus->listeners.deliveries - bus->sent;
     evq_event event;
-    describe(r, record, lane->priority, &event);
+    describe(r, record, lane->open.priority, &event);
     lane->first_fresh = 0;
     bus->queue.is_disturbed = false;
     bus->listeners.depth = 1;
-    uint64_t left = most;
     do {
+        const evqi_audience *audience = &audiences[record->type];
+        const uint32_t words = record->room;
         event.type = record->type;
         event.target = record->target;
         event.handle.id = record->handle;
         event.args = record + 1;
-        lane->head += record->room;
-        bus->queue.pending--;
-        record = (evqi_record *)(void *)((char *)record + (size_t)record->room * EVQI_WORD);
-        if (EVQ_UNLIKELY(evqi_call_listeners(bus, &event) == EVQI_UNHEARD)) bus->unheard++;
-    } while (--left && !bus->queue.is_disturbed && !bus->listeners.unsettled &&
-             (char *)record != lane->tail && record->state == EVQI_FRESH && !record->flags &&
+        record = (evqi_record *)(void *)((char *)record + (size_t)words * EVQI_WORD);
+        lane->head += words;
+        bus->queue.counts.pending--;
+        if (EVQ_UNLIKELY(evqi_call_audience(bus, &event, audience) == EVQI_UNHEARD)) bus->unheard++;
+    } while (!bus->queue.is_disturbed && (char *)record != lane->open.tail && is_simple(record) &&
              record->handle < stop);
     bus->listeners.depth = 0;
-    evqi_listeners_settle(&bus->listeners);
-    return most - left;
+    if (bus->listeners.unsettled) evqi_listeners_settle(&bus->listeners);
+    return bus->listeners.deliveries - bus->sent - delivered_before;
 }
 
 static uint64_t least(uint64_t a, uint64_t b) {
@@ -116,10 +143,11 @@ static uint64_t least(uint64_t a, uint64_t b) {
 static void drain_some(run *r, evqi_record *record, const evqi_key *key) {
     evqi_progress *progress = &r->progress;
     const bool is_new = record->handle >= progress->first_new;
-    uint64_t stop = key && key->priority == r->phase->lane.priority ? key->order : UINT64_MAX;
-    if (!is_new) stop = least(stop, progress->first_new);
-    const uint64_t most = is_new ? least(r->budget, progress->allowance - progress->watch_from) : r->budget;
-    const uint64_t delivered = drain_lane(r, record, stop, most);
+    /* Handles rise, so a limit on them is a limit on the count too. */
+    uint64_t span = least(r->budget, is_new ? progress->allowance - progress->watch_from
+                                            : progress->first_new - record->handle);
+    if (key && key->priority == r->phase->lane.open.priority) span = least(span, key->order - record->handle);
+    const uint64_t delivered = drain_lane(r, record, record->handle + least(span, UINT32_MAX));
     r->budget -= delivered;
     if (is_new) progress->allowance -= delivered;
 }
@@ -128,7 +156,8 @@ static void drain_some(run *r, evqi_record *record, const evqi_key *key) {
 
 static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, const evqi_key *key) {
     if (!record || !key) return record != NULL;
-    return lane->priority != key->priority ? lane->priority > key->priority : record->handle < key->order;
+    return lane->open.priority != key->priority ? lane->open.priority > key->priority
+                                                : record->handle < key->order;
 }
 
 /* Delivers what is due. Returns EVQ_MORE if the budget runs out, or a poll has an event to return. */
@@ -142,7 +171,8 @@ static evq_status deliver_due(run *r) {
         evqi_record *record = evqi_lane_is_reset(&phase->lane, &queue->pool)
                                   ? NULL
                                   : evqi_lane_peek(&phase->lane, &queue->pool);
-        const evqi_key *key = evqi_timeline_peek(&phase->timeline, record ? phase->clock : progress->now);
+        const evqi_key *key =
+            evqi_timeline_peek(&phase->timeline, &queue->pool, record ? phase->clock : progress->now);
         if (!record && !key) return EVQ_OK;
         if (!r->budget) return EVQ_MORE;
 
@@ -153,8 +183,7 @@ static evq_status deliver_due(run *r) {
             if (!progress->allowance) return evqi_runaway_report(bus, record->type);
             evqi_runaway_watch(bus, true);
         }
-        if (from_lane && bus->shortcut_schema && !r->is_poll && record->state == EVQI_FRESH &&
-            !record->flags) {
+        if (from_lane && bus->head.shortcut_schema && !r->is_poll && is_simple(record)) {
             drain_some(r, record, key);
             continue;
         }
@@ -220,7 +249,7 @@ static evqi_progress begin_dispatch(evq_bus *bus, evq_phase phases, evq_phase fi
         .phases = phases,
         .phase = first,
         .now = now,
-        .first_new = bus->queue.serial,
+        .first_new = bus->queue.counts.serial,
         .allowance = allowance,
         .watch_from = allowance - evqi_runaway_grace(allowance),
     };
@@ -286,7 +315,7 @@ bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time) {
     for (evqi_phase *p = &bus->queue.phases[first]; p < &bus->queue.phases[end]; p++) {
         evq_time due = p->clock;
         if (!p->held_count && !evqi_lane_has_pending(&p->lane, &bus->queue.pool)) {
-            const evqi_key *key = evqi_timeline_peek(&p->timeline, earliest);
+            const evqi_key *key = evqi_timeline_peek(&p->timeline, &bus->queue.pool, earliest);
             if (!key) continue;
             due = evqi_time_of(key->tick);
         }

@@ -75,7 +75,7 @@ evq_status evq_set_listener_owner(evq_bus *bus, evq_listener listener, evq_targe
 evq_status evq_set_listener_once(evq_bus *bus, evq_listener listener) {
     evqi_listener *found;
     const evq_status status = find(bus, listener, __func__, &found);
-    if (status == EVQ_OK) found->is_once = true;
+    if (status == EVQ_OK) evqi_listeners_set_once(&bus->listeners, found);
     return status;
 }
 

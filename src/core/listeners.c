@@ -46,7 +46,18 @@ static evqi_listener **type_list(evqi_audience *audience, const evqi_listener *l
 }
 
 static void review(evqi_audience *audience) {
+    evqi_listener *first = audience->general;
     audience->needs_merging = audience->is_derived || audience->targeted || audience->is_general_unsorted;
+    const bool is_sole = !audience->needs_merging && first && !first->next[EVQI_BY_TYPE];
+    audience->sole = is_sole && !first->is_once && first->deaf_through != EVQI_REMOVED ? first : NULL;
+}
+
+static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
+    if (changed->type == EVQ_NO_TYPE) {
+        listeners->has_any = listeners->any.general || listeners->any.targeted;
+    } else {
+        review(&listeners->audiences[changed->type]);
+    }
 }
 
 void evqi_audience_sort(evqi_audience *audience, bool for_broadcast) {
@@ -65,7 +76,7 @@ static void enlist(evqi_listeners *listeners, evqi_listener *listener) {
             true;
     }
     evqi_list_append(list, EVQI_BY_TYPE, listener);
-    review(audience);
+    review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
     evqi_roster *targets = &listeners->targets;
     if (++targets->count > targets->size) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
@@ -75,8 +86,8 @@ static void enlist(evqi_listeners *listeners, evqi_listener *listener) {
 static void delist(evqi_listeners *listeners, const evqi_listener *listener) {
     evqi_audience *audience = audience_of(listeners, listener);
     evqi_list_remove(type_list(audience, listener), EVQI_BY_TYPE, listener);
+    review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
-    review(audience);
     listeners->targets.count--;
     evqi_list_remove(evqi_roster_list(&listeners->targets, listener->target), EVQI_BY_TARGET, listener);
 }
@@ -87,8 +98,9 @@ static size_t audiences_size(const evqi_listeners *listeners) {
     return ((size_t)listeners->type_count + 1) * sizeof(evqi_audience); /* never 0 */
 }
 
-bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory) {
-    *listeners = (evqi_listeners){.memory = memory, .type_count = schema->type_count};
+bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory,
+                         bool *alarm) {
+    *listeners = (evqi_listeners){.memory = memory, .alarm = alarm, .type_count = schema->type_count};
     init_roster(&listeners->targets);
     init_roster(&listeners->owners);
     listeners->audiences = evqi_memory_allocate(memory, audiences_size(listeners));
@@ -182,8 +194,10 @@ static void settle_one(evqi_listeners *listeners, evqi_listener *listener) {
 }
 
 static void settle_later(evqi_listeners *listeners, evqi_listener *listener) {
+    review_after(listeners, listener);
     if (listener->is_unsettled) return;
     listener->is_unsettled = true;
+    *listeners->alarm = true;
     listener->next_unsettled = listeners->unsettled;
     listeners->unsettled = listener;
 }
@@ -217,6 +231,11 @@ void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener
     if (listener->owner == EVQ_ALL) return;
     if (++owners->count > owners->size) grow_roster(listeners->memory, owners, EVQI_BY_OWNER);
     evqi_list_append(evqi_roster_list(owners, owner), EVQI_BY_OWNER, listener);
+}
+
+void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener) {
+    listener->is_once = true;
+    review_after(listeners, listener);
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {

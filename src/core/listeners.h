@@ -37,6 +37,7 @@ struct evqi_listener {
 
 /* The listeners of one type. Adding to these lists only appends; a delivery sorts them if need be. */
 typedef struct evqi_audience {
+    evqi_listener *sole;     /* the only one that can hear the type, listeners of any type aside; or NULL */
     evqi_listener *general;  /* on EVQ_ALL */
     evqi_listener *targeted; /* on anything else; only broadcasts walk this list */
     bool is_general_unsorted, is_targeted_unsorted;
@@ -56,7 +57,9 @@ typedef struct evqi_listeners {
     uint64_t deliveries;      /* how many have begun */
     evqi_audience *audiences; /* one for each type */
     evqi_audience any;
+    bool has_any;
     evqi_listener *unsettled;
+    bool *alarm;         /* set whenever one is added to those */
     uint32_t depth;      /* deliveries under way */
     evqi_roster targets; /* each list in calling order */
     evqi_roster owners;
@@ -70,7 +73,8 @@ typedef struct evqi_listeners {
 } evqi_listeners;
 
 /* Destroy them even if this fails. They must not move afterwards. */
-bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory);
+bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory,
+                         bool *alarm);
 void evqi_listeners_destroy(evqi_listeners *listeners);
 
 /* Returns a null listener for want of memory. */
@@ -84,6 +88,7 @@ void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener);
 void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
+void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
 void evqi_listeners_settle(evqi_listeners *listeners);
 
 /* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,

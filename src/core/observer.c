@@ -9,7 +9,7 @@ static evqi_observer **link_to(evq_bus *bus, const evqi_observer *observer) {
 void evqi_observer_attach(evq_bus *bus, evqi_observer *observer) {
     observer->next = NULL;
     *link_to(bus, NULL) = observer;
-    bus->site = (evq_site){0};
+    bus->head.site = (evq_site){0};
     evqi_review_shortcuts(bus);
 }
 
@@ -20,8 +20,8 @@ void evqi_observer_detach(evq_bus *bus, evqi_observer *observer) {
 
 void evqi_observe_call(evq_bus *bus, evqi_call call) {
     call.is_from_handler = bus->listeners.depth > 0;
-    call.site = bus->site;
-    bus->site = (evq_site){0};
+    call.site = bus->head.site;
+    bus->head.site = (evq_site){0};
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->call) observer->call(observer, &call);
     }

@@ -12,7 +12,7 @@ static evq_status find(evq_bus *bus, evq_handle handle, const char *function, ev
 }
 
 size_t evq_pending_count(const evq_bus *bus) {
-    return bus ? bus->queue.pending : 0;
+    return bus ? bus->queue.counts.pending : 0;
 }
 
 bool evq_is_pending(evq_bus *bus, evq_handle handle) {
@@ -29,11 +29,11 @@ evq_time evq_time_left(evq_bus *bus, evq_handle handle) {
 /* Stores the changed entry, behind everything else in the order of posting. */
 static evq_status change(evq_bus *bus, evqi_ref ref, evqi_entry *entry, const char *verb, evqi_call_kind kind,
                          evq_when when) {
-    entry->order = bus->queue.serial;
+    entry->order = bus->queue.counts.serial;
     if (!evqi_queue_change(&bus->queue, ref, entry)) {
         return evqi_fail_for_memory(bus, verb, evq_type_name(bus->schema, entry->type));
     }
-    bus->queue.serial++;
+    bus->queue.counts.serial++;
     if (bus->observers)
         evqi_observe_call(bus, (evqi_call){.kind = kind, .handle = {entry->handle}, .when = when});
     return EVQ_OK;

@@ -64,23 +64,32 @@ static void vacate(evqi_pool *pool, uint32_t number) {
     pool->first_vacant = number;
 }
 
+/* `pages` and `origins` share one allocation. */
+static size_t table_size(uint32_t capacity) {
+    return capacity * (sizeof(evqi_page) + sizeof(uintptr_t));
+}
+
 void evqi_pool_destroy(evqi_pool *pool) {
     for (uint32_t number = 1; number < pool->page_count; number++) {
         if (pool->pages[number].base) vacate(pool, number);
     }
     release_spares(pool);
-    evqi_memory_release(pool->memory, pool->pages, pool->page_capacity * sizeof *pool->pages);
+    evqi_memory_release(pool->memory, pool->pages, table_size(pool->page_capacity));
 }
 
 bool evqi_pool_reserve_numbers(evqi_pool *pool, uint32_t count) {
     if (count <= pool->page_capacity) return true;
     if (count > MAX_PAGES) return false;
     const uint32_t capacity = count + count / 2 + 14;
-    evqi_page *pages = evqi_memory_allocate(pool->memory, capacity * sizeof *pages);
+    evqi_page *pages = evqi_memory_allocate(pool->memory, table_size(capacity));
     if (!pages) return false;
-    if (pool->pages) memcpy(pages, pool->pages, pool->page_count * sizeof *pages);
-    evqi_memory_release(pool->memory, pool->pages, pool->page_capacity * sizeof *pages);
+    evqi_page *old = pool->pages;
     pool->pages = pages;
+    pool->origins = (uintptr_t *)(void *)(pages + capacity);
+    evqi_pool_set_page(pool, 0, (evqi_page){0});
+    for (uint32_t number = 1; number < pool->page_count; number++)
+        evqi_pool_set_page(pool, number, old[number]);
+    evqi_memory_release(pool->memory, old, table_size(pool->page_capacity));
     pool->page_capacity = capacity;
     return true;
 }
@@ -99,7 +108,7 @@ bool evqi_pool_stock(evqi_pool *pool, unsigned size_class) {
 
     const uint32_t number = pool->first_vacant ? pool->first_vacant : pool->page_count++;
     if (pool->first_vacant) pool->first_vacant = pool->pages[number].scratch;
-    pool->pages[number] = (evqi_page){.base = base, .size_class = size_class};
+    evqi_pool_set_page(pool, number, (evqi_page){.base = base, .size_class = size_class});
     pool->held += size;
     if (pool->used + size > pool->peak_used) pool->peak_used = pool->used + size;
 

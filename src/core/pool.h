@@ -28,6 +28,7 @@ typedef struct evqi_size_class {
 } evqi_size_class;
 
 typedef struct evqi_pool {
+    uintptr_t *origins; /* for each page, the address that ref 0 would have if all pages were next to it */
     evqi_page *pages;
     size_t used; /* bytes in slots that are taken */
     evqi_size_class classes[EVQI_CLASSES];
@@ -45,7 +46,8 @@ void evqi_pool_init(evqi_pool *pool, evqi_memory *memory, uint32_t page_size);
 void evqi_pool_destroy(evqi_pool *pool);
 
 static inline void *evqi_pool_at(const evqi_pool *pool, evqi_ref ref) {
-    return pool->pages[ref >> EVQI_OFFSET_BITS].base + (size_t)(ref & EVQI_OFFSET_MASK) * EVQI_WORD;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not stray outside its page, even briefly */
+    return (void *)(pool->origins[ref >> EVQI_OFFSET_BITS] + (uintptr_t)ref * EVQI_WORD);
 }
 
 unsigned evqi_pool_large_record_class(const evqi_pool *pool, size_t size);
@@ -98,6 +100,11 @@ void evqi_pool_recycle(evqi_pool *pool, bool must_release);
 static inline size_t evqi_pool_page_size(const evqi_pool *pool, unsigned size_class) {
     const size_t size = pool->classes[size_class].size;
     return size > pool->page_size ? size : pool->page_size;
+}
+
+static inline void evqi_pool_set_page(evqi_pool *pool, uint32_t number, evqi_page page) {
+    pool->pages[number] = page;
+    pool->origins[number] = (uintptr_t)page.base - ((uintptr_t)number << EVQI_OFFSET_BITS) * EVQI_WORD;
 }
 
 bool evqi_pool_reserve_numbers(evqi_pool *pool, uint32_t count);

@@ -111,7 +111,7 @@ bool evqi_pool_read_image(evqi_pool *pool, const char *image, bool *moved) {
             page.base = memcpy(base, contents, size);
             contents += size;
         }
-        pool->pages[number] = page;
+        evqi_pool_set_page(pool, number, page);
     }
 
     memcpy(pool->classes, stored.classes, sizeof pool->classes);

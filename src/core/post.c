@@ -88,7 +88,7 @@ evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry) {
 }
 
 static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, const evq_when *when) {
-    entry->handle = entry->order = bus->queue.serial;
+    entry->handle = entry->order = bus->queue.counts.serial;
     evqi_record *record = evqi_queue_add(&bus->queue, entry, args_size, true);
     if (!record && bus->scratch) {
         evqi_release_spare_memory(bus);
@@ -98,7 +98,7 @@ static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, con
         evqi_fail_for_memory(bus, "post", evq_type_name(bus->schema, entry->type));
         return (evq_handle){0};
     }
-    bus->queue.serial++;
+    bus->queue.counts.serial++;
     evqi_runaway_note(bus, entry->type);
     if (bus->observers) {
         entry->args = evqi_record_args(record);

@@ -42,6 +42,16 @@ static inline evqi_record *evqi_record_at(const evqi_pool *pool, evqi_ref ref) {
     return evqi_pool_at(pool, ref);
 }
 
+/* How many deliveries ahead a record is fetched, to cover a trip to main memory. */
+enum { EVQI_FETCH_DISTANCE = 12 };
+
+/* Starts to load a record's header and first arguments. */
+EVQ_ALWAYS_INLINE void evqi_record_fetch(const evqi_pool *pool, evqi_ref ref) {
+    const evqi_record *record = evqi_record_at(pool, ref);
+    EVQ_PREFETCH(record);
+    EVQ_PREFETCH((const char *)(record + 1) + EVQI_WORD);
+}
+
 static inline evqi_extras evqi_record_extras(const evqi_record *record) {
     if (record->flags & EVQI_HAS_EXTRAS) return *(const evqi_extras *)(record + 1);
     return (evqi_extras){0, EVQ_NO_SENDER};

@@ -29,7 +29,7 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
         evqi_replace_abandon(replacement);
         return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory for a second queue beside the one in use");
     }
-    bus->queue.serial = serial;
+    bus->queue.counts.serial = serial;
     if (progress->is_open) bus->queue.progress = *progress;
     return EVQ_OK;
 }
@@ -38,7 +38,7 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
 static const char *entry_fault(evqi_queue *queue, const evqi_entry *entry) {
     if (queue->schema->types[entry->type].is_abstract) return "its type is abstract";
     if (entry->phase >= queue->schema->phase_count) return "its phase does not exist";
-    if (!entry->handle || entry->handle > entry->order || entry->order >= queue->serial)
+    if (!entry->handle || entry->handle > entry->order || entry->order >= queue->counts.serial)
         return "its handle is impossible";
     if (evqi_queue_find(queue, entry->handle)) return "another event has its handle";
     if (entry->period < 0 || (entry->is_skipping && !entry->period)) return "its period must be above 0";
@@ -64,20 +64,23 @@ evq_status evqi_replace_add(evqi_replacement *replacement, const evqi_entry *ent
     if (status != EVQ_OK || evqi_queue_add(queue, entry, args_size, false)) return status;
     return evqi_error_set(error, EVQ_ERROR_MEMORY,
                           "no memory for %s after %zu events, beside the %zu that are pending now",
-                          info->name, queue->pending, replacement->old.pending);
+                          info->name, queue->counts.pending, replacement->old.counts.pending);
 }
 
 void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pending) {
     evqi_queue *queue = &bus->queue;
-    bus->posted_bias += (uint64_t)old_pending - queue->pending;
-    queue->peak_pending = old_peak_pending > queue->pending ? old_peak_pending : queue->pending;
+    bus->posted_bias += (uint64_t)old_pending - queue->counts.pending;
+    queue->counts.peak_pending =
+        old_peak_pending > queue->counts.pending ? old_peak_pending : queue->counts.pending;
     evqi_runaway_watch(bus, false);
+    evqi_review_shortcuts(bus);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_REPLACE});
 }
 
 void evqi_replace_commit(evqi_replacement *replacement) {
     evqi_queue_destroy(&replacement->old);
-    evqi_note_replacement(replacement->bus, replacement->old.pending, replacement->old.peak_pending);
+    evqi_note_replacement(replacement->bus, replacement->old.counts.pending,
+                          replacement->old.counts.peak_pending);
 }
 
 void evqi_replace_abandon(evqi_replacement *replacement) {

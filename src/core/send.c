@@ -48,12 +48,12 @@ static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
 }
 
 static inline evq_event sent_event(evq_bus *bus, evq_type type, evq_target target, const void *args) {
-    const evq_type_info *info = &bus->schema->types[type];
+    const evq_glue_route *route = &bus->queue.routes[type];
     return (evq_event){
         .type = type,
-        .priority = info->priority,
-        .phase = info->phase,
-        .time = bus->queue.phases[info->phase].clock,
+        .priority = route->priority,
+        .phase = route->phase_number,
+        .time = route->phase->clock,
         .target = target,
         .args = args,
         .sender = EVQ_NO_SENDER,
@@ -62,8 +62,8 @@ static inline evq_event sent_event(evq_bus *bus, evq_type type, evq_target targe
     };
 }
 
-evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                       const void *args) {
+EVQ_NOINLINE static evq_flow send_checked(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                          evq_target target, const void *args) {
     if (!evqi_check_bus(bus, "evq_send") || !evqi_check_schema(bus, schema, type)) return EVQ_FAILED;
     args = evqi_check_event(bus, type, args, "send");
     if (!args) return EVQ_FAILED;
@@ -71,8 +71,19 @@ evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, ev
     return send_event(bus, &event, "send");
 }
 
+/* Generated code vouches for the type and the arguments. */
+evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                       const void *args) {
+    if (EVQ_UNLIKELY(!bus || bus->head.shortcut_schema != schema || !bus->queue.routes[type].can_send_as_is ||
+                     bus->listeners.depth >= bus->nesting_limit)) {
+        return send_checked(bus, schema, type, target, args);
+    }
+    const evq_event event = sent_event(bus, type, target, args);
+    return deliver_now(bus, &event);
+}
+
 evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args) {
-    return evq_glue_send(bus, evq_get_schema(bus), type, target, args);
+    return send_checked(bus, evq_get_schema(bus), type, target, args);
 }
 
 evq_flow evq_forward(evq_bus *bus, const evq_event *event, evq_target target) {

@@ -83,7 +83,7 @@ static void rebase_records(evqi_queue *queue, const char *image) {
 }
 
 static bool holds_pointers(const evqi_queue *queue) {
-    if (queue->index.handles.count < queue->pending) return true; /* fresh records are not tallied */
+    if (queue->index.handles.count < queue->counts.pending) return true; /* fresh records are not tallied */
     for (evq_type type = 0; type < queue->schema->type_count; type++) {
         if (queue->tallies[type].count && queue->schema->types[type].args.has_indirect) return true;
     }
@@ -105,11 +105,12 @@ evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size) {
         if (!evqi_pool_read_image(&queue->pool, image, &moved))
             return evqi_fail_for_memory(bus, "restore", "a snapshot");
     }
-    const size_t old_pending = queue->pending;
-    const size_t old_peak_pending = queue->peak_pending;
+    const size_t old_pending = queue->counts.pending;
+    const size_t old_peak_pending = queue->counts.peak_pending;
     head.queue.phases = memcpy(queue->phases, bytes + sizeof head, phases_size(queue));
     head.queue.tallies =
         memcpy(queue->tallies, bytes + sizeof head + phases_size(queue), tallies_size(queue));
+    head.queue.routes = queue->routes;
     head.queue.pool = queue->pool;
     head.queue.pins = 0;
     *queue = head.queue;

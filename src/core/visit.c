@@ -96,8 +96,8 @@ static size_t take_scratch(evq_bus *bus, size_t wanted, void **scratch) {
 void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
     place on_stack[PLACES_ON_STACK];
     void *scratch;
-    const size_t size = take_scratch(bus, (bus->queue.pending + 1) * sizeof(place), &scratch);
-    batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.serial};
+    const size_t size = take_scratch(bus, (bus->queue.counts.pending + 1) * sizeof(place), &scratch);
+    batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.counts.serial};
     if (scratch) {
         b.places = scratch;
         b.capacity = size / sizeof(place);

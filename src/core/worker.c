@@ -62,8 +62,8 @@ static evq_handle post(evq_bus *stand_in, evq_type type, evq_target target, cons
         return (evq_handle){0};
     }
     if (offset != written) message_at(worker, written)->size = 0;
-    *message_at(worker, offset) = (message){(uint32_t)size, type, target, *when, stand_in->site};
-    stand_in->site = (evq_site){0};
+    *message_at(worker, offset) = (message){(uint32_t)size, type, target, *when, stand_in->head.site};
+    stand_in->head.site = (evq_site){0};
     evqi_args_copy(&info->args, args, worker->ring + offset + MESSAGE_SIZE);
     atomic_store_explicit(&worker->written, offset + size, memory_order_release);
     return (evq_handle){RECEIPT};
@@ -77,7 +77,7 @@ static bool admit_from(evqi_worker *worker) {
     while (read != written) {
         const message *next = message_at(worker, read);
         if (next->size) {
-            bus->site = next->site;
+            bus->head.site = next->site;
             const evq_handle handle =
                 evq_post(bus, next->type, next->target, (const char *)next + MESSAGE_SIZE, next->when);
             if (!handle.id && bus->error.status == EVQ_ERROR_MEMORY) break;

@@ -89,6 +89,16 @@ static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, e
     index->targets.count--;
 }
 
+/* Starts to load what removing a targeted record, and adding another for its target, will touch. */
+EVQ_ALWAYS_INLINE void evqi_index_fetch_neighbours(const evqi_index *index, const evqi_pool *pool,
+                                               const evqi_record *record) {
+    EVQ_PREFETCH(evqi_target_chain(index, record->target));
+    if (record->previous_by_target)
+        EVQ_PREFETCH(&evqi_record_at(pool, record->previous_by_target)->next_by_target);
+    if (record->next_by_target)
+        EVQ_PREFETCH(&evqi_record_at(pool, record->next_by_target)->previous_by_target);
+}
+
 /* A walk over every indexed record, in no useful order. Start it at zero. */
 typedef struct evqi_index_walk {
     uint32_t chain;

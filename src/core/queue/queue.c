@@ -24,15 +24,43 @@ static size_t tallies_size(const evq_schema *schema) {
     return ((size_t)schema->type_count + 1) * sizeof(evqi_tally); /* never 0 */
 }
 
+static size_t routes_size(const evq_schema *schema) {
+    return ((size_t)schema->type_count + 1) * sizeof(evq_glue_route);
+}
+
+static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
+    _Static_assert(sizeof(evqi_record) == EVQ_GLUE_HEADER_SIZE &&
+                       offsetof(evqi_record, handle) == EVQ_GLUE_HANDLE_OFFSET &&
+                       offsetof(evqi_record, target) == EVQ_GLUE_TARGET_OFFSET,
+                   "glue.h writes records too");
+    const evq_type_info *info = &queue->schema->types[type];
+    evq_glue_route route = {.lane = &queue->full_lane,
+                            .phase = &queue->phases[info->phase],
+                            .priority = info->priority,
+                            .phase_number = (uint8_t)info->phase,
+                            .can_send_as_is = !info->is_abstract && !info->args.has_indirect};
+    if (!route.can_send_as_is || info->args.size > EVQ_GLUE_LARGEST_QUICK || info->args.alignment > EVQI_WORD)
+        return route;
+    const size_t size = sizeof(evqi_record) + evqi_round_up(info->args.size, EVQI_WORD);
+    const evqi_record fresh = {.type = type, .state = EVQI_FRESH, .room = (uint8_t)(size / EVQI_WORD)};
+    memcpy(&route.first_word, &fresh, sizeof route.first_word);
+    route.lane = &route.phase->lane.open;
+    route.size_class = (uint8_t)evqi_pool_record_class(&queue->pool, size);
+    return route;
+}
+
 bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *memory, const evq_time *clocks,
                      evq_time start) {
-    *queue = (evqi_queue){.serial = 1, .schema = schema};
+    *queue = (evqi_queue){.counts.serial = 1, .schema = schema};
     evqi_pool *pool = &queue->pool;
     evqi_pool_init(pool, memory, page_size_for(memory->cap));
     queue->phases = evqi_memory_allocate(memory, phases_size(schema));
     queue->tallies = evqi_memory_allocate(memory, tallies_size(schema));
-    if (!queue->phases || !queue->tallies || !evqi_index_init(&queue->index, pool)) return false;
+    queue->routes = evqi_memory_allocate(memory, routes_size(schema));
+    if (!queue->phases || !queue->tallies || !queue->routes || !evqi_index_init(&queue->index, pool))
+        return false;
     memset(queue->tallies, 0, tallies_size(schema));
+    for (evq_type type = 0; type < schema->type_count; type++) queue->routes[type] = route_for(queue, type);
 
     const uint32_t chunk_size = chunk_size_for(memory->cap / schema->phase_count);
     for (evq_phase i = 0; i < schema->phase_count; i++) {
@@ -49,6 +77,7 @@ void evqi_queue_destroy(evqi_queue *queue) {
     evqi_pool_destroy(&queue->pool);
     evqi_memory_release(queue->pool.memory, queue->phases, phases_size(queue->schema));
     evqi_memory_release(queue->pool.memory, queue->tallies, tallies_size(queue->schema));
+    evqi_memory_release(queue->pool.memory, queue->routes, routes_size(queue->schema));
 }
 
 void evqi_queue_relink(evqi_queue *queue) {
@@ -61,15 +90,8 @@ void evqi_queue_relink(evqi_queue *queue) {
 
 /* ---- The index ---- */
 
-static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
-    evqi_tally *tally = &queue->tallies[record->type];
-    tally->count++;
-    tally->bytes += evqi_queue_record_size(queue, record);
-    evqi_index_add(&queue->index, &queue->pool, ref, record);
-}
-
 void evqi_queue_index_lanes(evqi_queue *queue) {
-    for (evq_phase i = 0; queue->index.handles.count < queue->pending; i++) {
+    for (evq_phase i = 0; queue->index.handles.count < queue->counts.pending; i++) {
         evqi_lane *lane = &queue->phases[i].lane;
         evqi_ref place = lane->first_fresh ? lane->first_fresh : lane->head;
         for (evqi_record *record; (record = evqi_lane_seek(lane, &queue->pool, &place));
@@ -77,10 +99,10 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
             if (record->state != EVQI_FRESH) continue;
             record->state = EVQI_IN_LANE;
             record->phase = (uint8_t)i;
-            record->priority = lane->priority;
+            record->priority = lane->open.priority;
             record->time = queue->phases[i].clock;
             record->order = record->handle;
-            index_record(queue, place, record);
+            evqi_queue_index(queue, place, record, evqi_queue_record_size(queue, record));
         }
         lane->first_fresh = place;
         queue->is_disturbed = true;
@@ -89,7 +111,7 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
 
 evqi_ref evqi_queue_find(evqi_queue *queue, uint64_t handle) {
     const evqi_ref ref = evqi_index_find(&queue->index, &queue->pool, handle);
-    if (ref || !handle || queue->index.handles.count == queue->pending) return ref;
+    if (ref || !handle || queue->index.handles.count == queue->counts.pending) return ref;
     evqi_queue_index_lanes(queue);
     return evqi_index_find(&queue->index, &queue->pool, handle);
 }
@@ -128,13 +150,13 @@ static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
 static void recycle(evqi_queue *queue, bool must_release) {
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) evqi_timeline_trim(&queue->phases[i].timeline);
     evqi_pool_recycle(&queue->pool, must_release);
-    queue->most_since_recycling = queue->pending;
+    queue->most_since_recycling = queue->counts.pending;
 }
 
 void evqi_queue_release_spare_memory(evqi_queue *queue) {
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) compact_lane(queue, &queue->phases[i].lane);
     /* Recycling looks at every page, so a bus that stays full must not do it for each post that fails. */
-    const bool has_thinned = queue->pending < queue->most_since_recycling / 2;
+    const bool has_thinned = queue->counts.pending < queue->most_since_recycling / 2;
     if (!has_thinned && !queue->pool.spares && evqi_pool_newly_idle(&queue->pool) < queue->pool.page_size / 2)
         return;
     recycle(queue, true);
@@ -142,7 +164,7 @@ void evqi_queue_release_spare_memory(evqi_queue *queue) {
 }
 
 void evqi_queue_shrink(evqi_queue *queue) {
-    if (queue->index.handles.size / 16 <= queue->pending + 1024) return;
+    if (queue->index.handles.size / 16 <= queue->counts.pending + 1024) return;
     evqi_index_fit(&queue->index, &queue->pool, true);
     recycle(queue, false);
 }
@@ -150,7 +172,8 @@ void evqi_queue_shrink(evqi_queue *queue) {
 /* Before the pool grows, pages that one size of event has left are offered to the others. */
 static void recycle_if_wasteful(evqi_queue *queue, size_t wanted) {
     evqi_pool *pool = &queue->pool;
-    if (queue->pending > queue->most_since_recycling) queue->most_since_recycling = queue->pending;
+    if (queue->counts.pending > queue->most_since_recycling)
+        queue->most_since_recycling = queue->counts.pending;
     if (pool->spares && wanted <= pool->page_size) return;
     if (evqi_pool_newly_idle(pool) > pool->held / 4 + 4 * (size_t)pool->page_size) recycle(queue, false);
 }
@@ -228,13 +251,13 @@ static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size
     const evq_struct_info *info = &queue->schema->types[entry->type].args;
     evqi_lane *lane = &queue->phases[entry->phase].lane;
     if (entry->period || size > evqi_lane_limit(&queue->pool) || info->alignment > EVQI_WORD) return NULL;
-    if (lane->priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
+    if (lane->open.priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
     if (!evqi_lane_has_room(lane, size) && !reserve_lane(queue, lane, size)) return NULL;
-    queue->is_disturbed |= lane->priority != entry->priority;
-    lane->priority = entry->priority;
+    queue->is_disturbed |= lane->open.priority != entry->priority;
+    lane->open.priority = entry->priority;
     evqi_record *record = evqi_lane_append(lane, size);
     write_contents(record, entry, info);
-    evqi_queue_count_one_more(queue);
+    evq_glue_count_one_more(&queue->counts);
     return record;
 }
 
@@ -258,15 +281,15 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
     record->room = (uint8_t)size_class;
     write_contents(record, entry, info);
     schedule(queue, ref, record, entry);
-    index_record(queue, ref, record);
-    evqi_queue_count_one_more(queue);
+    evqi_queue_index(queue, ref, record, pool->classes[size_class].size);
+    evq_glue_count_one_more(&queue->counts);
     return record;
 }
 
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
     evqi_record *record = evqi_record_at(&queue->pool, ref);
     evqi_queue_unindex(queue, ref, record);
-    queue->pending--;
+    queue->counts.pending--;
     if (record->state == EVQI_IN_LANE) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
     } else {
@@ -279,12 +302,12 @@ void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
 static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {
     size_t args_size = 0;
     evqi_args_measure(&queue->schema->types[entry->type].args, entry->args, &args_size, NULL);
-    const size_t peak_pending = queue->peak_pending;
+    const size_t peak_pending = queue->counts.peak_pending;
     queue->pins++;
     const bool is_added = evqi_queue_add(queue, entry, args_size, false) != NULL;
     queue->pins--;
     if (is_added) evqi_queue_remove(queue, ref);
-    queue->peak_pending = peak_pending;
+    queue->counts.peak_pending = peak_pending;
     return is_added;
 }
 

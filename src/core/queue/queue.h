@@ -31,8 +31,9 @@ typedef struct evqi_tally {
 } evqi_tally;
 
 typedef struct evqi_queue {
-    uint64_t serial; /* the next handle, and the next place in the order of posting */
-    size_t pending, peak_pending;
+    evq_glue_counts counts;
+    evq_glue_route *routes;
+    evq_glue_lane full_lane;
     evqi_phase *phases;
     evqi_tally *tallies;
     const evq_schema *schema;
@@ -66,10 +67,6 @@ void evqi_queue_destroy(evqi_queue *queue);
 
 /* Mends the pointers after the queue's parts have been copied into place. */
 void evqi_queue_relink(evqi_queue *queue);
-
-static inline void evqi_queue_count_one_more(evqi_queue *queue) {
-    if (++queue->pending > queue->peak_pending) queue->peak_pending = queue->pending;
-}
 
 /* Stores an event whose arguments measure `args_size`, or returns NULL for want of memory. Only a new post
  * may `use_lane`: the lane counts on handles that rise, and that equal the order. */
@@ -107,7 +104,14 @@ static inline size_t evqi_queue_record_size(const evqi_queue *queue, const evqi_
                                          : queue->pool.classes[record->room].size;
 }
 
-static inline void evqi_queue_unindex(evqi_queue *queue, evqi_ref ref, const evqi_record *record) {
+EVQ_ALWAYS_INLINE void evqi_queue_index(evqi_queue *queue, evqi_ref ref, evqi_record *record, size_t size) {
+    evqi_tally *tally = &queue->tallies[record->type];
+    tally->count++;
+    tally->bytes += size;
+    evqi_index_add(&queue->index, &queue->pool, ref, record);
+}
+
+EVQ_ALWAYS_INLINE void evqi_queue_unindex(evqi_queue *queue, evqi_ref ref, const evqi_record *record) {
     evqi_tally *tally = &queue->tallies[record->type];
     tally->count--;
     tally->bytes -= evqi_queue_record_size(queue, record);

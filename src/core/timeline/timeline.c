@@ -212,8 +212,7 @@ static void refill_from_wheel(evqi_timeline *timeline, evqi_tick limit) {
     }
 }
 
-const evqi_key *evqi_timeline_peek(evqi_timeline *timeline, evq_time limit) {
-    const evqi_tick last = evqi_tick_of(limit);
+const evqi_key *evqi_timeline_search(evqi_timeline *timeline, evqi_tick limit) {
     evqi_key_array *front = &timeline->front;
     for (;;) {
         if (timeline->front_next == front->count) {
@@ -221,13 +220,14 @@ const evqi_key *evqi_timeline_peek(evqi_timeline *timeline, evq_time limit) {
             if (timeline->crowd.count) {
                 refill_from_crowd(timeline);
             } else if (!timeline->heap.count) {
-                refill_from_wheel(timeline, last);
+                refill_from_wheel(timeline, limit);
             }
+            for (uint32_t i = 0; i < front->count && i < EVQI_FETCH_DISTANCE; i++)
+                evqi_record_fetch(pool_of(timeline), front->keys[i].record);
         }
-        const evqi_key *key = timeline->front_next < front->count ? &front->keys[timeline->front_next] : NULL;
-        if (timeline->heap.count && (!key || evqi_key_precedes(timeline->heap.keys, key)))
-            key = timeline->heap.keys;
-        if (!key || key->tick > last) return NULL;
+        if (!front->count && !timeline->heap.count) return NULL;
+        const evqi_key *key = front->count ? evqi_timeline_nearest(timeline) : timeline->heap.keys;
+        if (key->tick > limit) return NULL;
         if (evqi_key_is_live(pool_of(timeline), key)) return key;
         evqi_timeline_pop(timeline, key);
         timeline->stale--;

@@ -63,8 +63,30 @@ static inline void evqi_timeline_hold(evqi_timeline *timeline, evqi_key key) {
 /* Makes the held keys, and their records, due at `clock`. */
 void evqi_timeline_release_held(evqi_timeline *timeline, evq_time clock);
 
+/* The first key within the horizon, live or not. It is only right if the front is not empty. */
+static inline const evqi_key *evqi_timeline_nearest(const evqi_timeline *timeline) {
+    const evqi_key *key = &timeline->front.keys[timeline->front_next];
+    return timeline->heap.count && evqi_key_precedes(timeline->heap.keys, key) ? timeline->heap.keys : key;
+}
+
+const evqi_key *evqi_timeline_search(evqi_timeline *timeline, evqi_tick limit);
+
 /* The first live key if it is due by `limit`, or NULL. It is valid until the timeline changes. */
-const evqi_key *evqi_timeline_peek(evqi_timeline *timeline, evq_time limit);
+EVQ_ALWAYS_INLINE const evqi_key *evqi_timeline_peek(evqi_timeline *timeline, const evqi_pool *pool,
+                                                     evq_time limit) {
+    if (EVQ_LIKELY(timeline->front_next < timeline->front.count)) {
+        const evqi_key *key = evqi_timeline_nearest(timeline);
+        if (key->tick > evqi_tick_of(limit)) return NULL;
+        if (EVQ_LIKELY(evqi_key_is_live(pool, key))) return key;
+    }
+    return evqi_timeline_search(timeline, evqi_tick_of(limit));
+}
+
+/* The key that is about `distance` places after the next, or NULL. For fetching ahead. */
+static inline const evqi_key *evqi_timeline_upcoming(const evqi_timeline *timeline, uint32_t distance) {
+    const uint32_t place = timeline->front_next + distance;
+    return place < timeline->front.count ? &timeline->front.keys[place] : NULL;
+}
 
 void evqi_timeline_pop_heap(evqi_timeline *timeline);
 
