@@ -1,8 +1,7 @@
 /* Comparing items, but for their events' arguments. */
 #include "log/compare.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "json/write.h"
 
 enum { NUMBER_SIZE = 24 };
 
@@ -14,22 +13,20 @@ static bool words_differ(const evqi_comparison *c, const char *what, const char 
     return evqi_tell_values(c, a, b);
 }
 
-static bool signed_differ(const evqi_comparison *c, const char *what, int64_t a, int64_t b) {
-    if (a == b) return false;
-    char a_text[NUMBER_SIZE], b_text[NUMBER_SIZE];
-    snprintf(a_text, sizeof a_text, "%" PRId64, a);
-    snprintf(b_text, sizeof b_text, "%" PRId64, b);
-    return words_differ(c, what, a_text, b_text);
+/* `largest` is the word for UINT64_MAX, or NULL if the number is signed. */
+static const char *spell(uint64_t bits, const char *largest, char text[NUMBER_SIZE]) {
+    evqi_json_integer(&(evqi_text){.data = text, .capacity = NUMBER_SIZE}, bits, !largest);
+    return largest && bits == UINT64_MAX ? largest : text;
 }
 
-/* `largest` is what UINT64_MAX stands for. */
 static bool unsigned_differ(const evqi_comparison *c, const char *what, uint64_t a, uint64_t b,
                             const char *largest) {
-    if (a == b) return false;
     char a_text[NUMBER_SIZE], b_text[NUMBER_SIZE];
-    snprintf(a_text, sizeof a_text, "%" PRIu64, a);
-    snprintf(b_text, sizeof b_text, "%" PRIu64, b);
-    return words_differ(c, what, a == UINT64_MAX ? largest : a_text, b == UINT64_MAX ? largest : b_text);
+    return a != b && words_differ(c, what, spell(a, largest, a_text), spell(b, largest, b_text));
+}
+
+static bool signed_differ(const evqi_comparison *c, const char *what, int64_t a, int64_t b) {
+    return unsigned_differ(c, what, (uint64_t)a, (uint64_t)b, NULL);
 }
 
 static bool flags_differ(const evqi_comparison *c, const char *what, bool a, bool b) {

@@ -1,6 +1,5 @@
 /* Comparing arguments, value by value. */
 #include <math.h>
-#include <stdio.h>
 
 #include "log/compare.h"
 #include "object/path.h"
@@ -120,8 +119,8 @@ static bool field_differs(const evqi_comparison *comparison, value a, value b, c
     const bool has_grown = b.field->shape == EVQ_SHAPE_FIXED_ARRAY && b_items.count > a_items.count;
     if (a_items.count != b_items.count && !has_grown) {
         char a_text[SHOWN_SIZE], b_text[SHOWN_SIZE];
-        snprintf(a_text, sizeof a_text, "%zu", a_items.count);
-        snprintf(b_text, sizeof b_text, "%zu", b_items.count);
+        evqi_json_integer(&(evqi_text){.data = a_text, .capacity = SHOWN_SIZE}, a_items.count, false);
+        evqi_json_integer(&(evqi_text){.data = b_text, .capacity = SHOWN_SIZE}, b_items.count, false);
         evqi_error_append(comparison->difference, "the length of ");
         evqi_error_append_path(comparison->difference, &path);
         return evqi_tell_values(comparison, a_text, b_text);

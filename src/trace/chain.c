@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/format.h"
 #include "core/post.h"
 #include "trace/tracer.h"
 
@@ -51,6 +52,8 @@ evq_fate evq_trace_fate(evq_bus *bus, evq_handle handle) {
 
 /* ---- As text ---- */
 
+enum { LONGEST_PIECE = 512 };
+
 /* Writes to `file`, or without one to `text`. */
 typedef struct printer {
     const evq_schema *schema;
@@ -61,13 +64,14 @@ typedef struct printer {
 
 static void print(printer *out, const char *format, ...) EVQ_PRINTF(2, 3);
 static void print(printer *out, const char *format, ...) {
-    const size_t room = out->length < out->capacity ? out->capacity - out->length : 0;
+    char piece[LONGEST_PIECE];
+    const bool has_room = out->length < out->capacity;
     va_list values;
     va_start(values, format);
-    const int length = out->file ? vfprintf(out->file, format, values)
-                                 : vsnprintf(room ? out->text + out->length : NULL, room, format, values);
+    out->length += evqi_format(has_room ? out->text + out->length : piece,
+                               has_room ? out->capacity - out->length : sizeof piece, format, values);
     va_end(values);
-    if (length > 0) out->length += (size_t)length;
+    if (out->file) fputs(piece, out->file);
 }
 
 static bool print_cause(const evq_cause *cause, void *user) {

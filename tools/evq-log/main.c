@@ -156,12 +156,17 @@ static bool parse(const command *c, char **words, request *asked) {
     return asked->path && (!c->second.name || apply(&c->second, asked, second));
 }
 
-static int run(char **words) {
-    for (char **word = words; *word; word++) {
-        if (strcmp(*word, "--help") == 0 || strcmp(*word, "-h") == 0) return fputs(usage, stdout) < 0;
+static bool asks_for_help(char **words) {
+    for (; *words; words++) {
+        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0) return true;
     }
+    return false;
+}
+
+static int run(char **words) {
     if (strcmp(*words, "--version") == 0)
         return printf("evq-log %d.%d.%d\n", EVQ_VERSION_MAJOR, EVQ_VERSION_MINOR, EVQ_VERSION_PATCH) < 0;
+    if (asks_for_help(words)) return fputs(usage, stdout) < 0;
     for (const command *c = commands; c < commands + sizeof commands / sizeof *commands; c++) {
         if (strcmp(*words, c->name) != 0) continue;
         request asked = {.from = INT64_MIN, .to = INT64_MAX, .depth = DEFAULT_DEPTH, .tick = 1};
