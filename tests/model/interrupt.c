@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include <evq/save.h>
 #include <evq/snapshot.h>
 
 #include "support/testing.h"
@@ -23,23 +24,49 @@ static void assert_done_or_full(evq_status status, const evq_config *config) {
     if (status != EVQ_ERROR_MEMORY || !config->memory_cap) assert_int_equal(status, EVQ_OK);
 }
 
-void interrupt(evq_bus *bus, const evq_config *config, uint32_t how) {
-    bytes image = snapshot(bus);
-    if (how % 2) {
-        /* By way of another bus, where every page is at another address. */
-        evq_bus *twin = evq_create(evq_get_schema(bus), config);
-        const evq_status status = evq_restore(twin, image.data, image.size);
-        assert_done_or_full(status, config);
-        if (status == EVQ_OK) {
-            free(image.data);
-            image = snapshot(twin);
-        }
-        evq_destroy(twin);
+static bytes save(evq_bus *bus) {
+    evq_save_info info;
+    assert_int_equal(evq_measure_save(bus, &info), EVQ_OK);
+    const bytes saved = {malloc((size_t)info.size), (size_t)info.size};
+    assert_int_equal(evq_save(bus, saved.data, saved.size, NULL), EVQ_OK);
+    return saved;
+}
+
+static void save_and_load(evq_bus *bus, const evq_config *config) {
+    const bytes saved = save(bus);
+    assert_done_or_full(evq_load(bus, saved.data, saved.size, NULL, NULL), config);
+    free(saved.data);
+}
+
+/* By way of another bus, where every page is at another address. */
+static void pass_through_twin(const evq_bus *bus, const evq_config *config, bytes *image) {
+    evq_bus *twin = evq_create(evq_get_schema(bus), config);
+    const evq_status status = evq_restore(twin, image->data, image->size);
+    assert_done_or_full(status, config);
+    if (status == EVQ_OK) {
+        free(image->data);
+        *image = snapshot(twin);
     }
+    evq_destroy(twin);
+}
+
+void interrupt(evq_bus *bus, const evq_config *config, uint32_t how) {
+    if (how % 4 == 0) {
+        save_and_load(bus, config);
+        return;
+    }
+    bytes image = snapshot(bus);
+    if (how % 4 == 1) pass_through_twin(bus, config, &image);
+    if (how % 4 == 2) save_and_load(bus, config); /* so that restoring finds other pages */
     assert_done_or_full(evq_restore(bus, image.data, image.size), config);
     free(image.data);
 }
 
 uint64_t state_digest(evq_bus *bus, uint32_t how) {
-    return how < 2 ? evq_pending_count(bus) : 0;
+    if (how >= 4) return 0;
+    const bytes saved = save(bus);
+    uint64_t digest = evq_checksum(bus);
+    for (size_t i = 0; i < saved.size; i++) digest = digest * 31 + ((const unsigned char *)saved.data)[i];
+    free(saved.data);
+    return digest;
 }

@@ -4,7 +4,7 @@
 
 #include <evq/evq.h>
 
-enum { INTERRUPTIONS = 6 };
+enum { INTERRUPTIONS = 12 };
 
 /* Saves and loads, or snapshots and restores, in the way that `how` picks. */
 void interrupt(evq_bus *bus, const evq_config *config, uint32_t how);
