@@ -211,7 +211,9 @@ static inline game_blink_args game_make_blink(void) {
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_BLINK, target, NULL, sizeof(game_blink_args), when);
+    if (!bus) return evq_glue_no_handle();
+    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, target, sizeof(game_blink_args), when);
+    return evq_glue_commit(bus, place);
 }
 #define game_post_blink(bus, ...) game_post_blink(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -258,7 +260,10 @@ static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thro
 
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
                                                       game_grenade_thrown_args args, evq_when when) {
-    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args, sizeof args, when);
+    if (!bus) return evq_glue_no_handle();
+    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, sizeof(game_grenade_thrown_args), when);
+    *(game_grenade_thrown_args *)place = args;
+    return evq_glue_commit(bus, place);
 }
 #define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -305,7 +310,10 @@ static inline game_grenade_defused_args game_make_grenade_defused(game_entity by
 
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
                                                        game_grenade_defused_args args, evq_when when) {
-    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args, sizeof args, when);
+    if (!bus) return evq_glue_no_handle();
+    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, sizeof(game_grenade_defused_args), when);
+    *(game_grenade_defused_args *)place = args;
+    return evq_glue_commit(bus, place);
 }
 #define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
 
@@ -350,7 +358,9 @@ static inline game_dismount_args game_make_dismount(void) {
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_post_plain(bus, &game_schema, GAME_EVENT_DISMOUNT, target, NULL, sizeof(game_dismount_args), when);
+    if (!bus) return evq_glue_no_handle();
+    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, target, sizeof(game_dismount_args), when);
+    return evq_glue_commit(bus, place);
 }
 #define game_post_dismount(bus, ...) game_post_dismount(EVQ_HERE(bus), __VA_ARGS__)
 

@@ -6,6 +6,17 @@ from dataclasses import dataclass, field
 
 from . import model
 
+_LARGEST_QUICK = 256  # EVQ_GLUE_LARGEST_QUICK in glue.h
+
+
+def _padded_size(fields: list[model.Field]) -> int:
+    """No less than the size of a C struct with these fields."""
+    total = 0
+    for member in fields:
+        item = _padded_size(member.type.fields) if isinstance(member.type, model.Struct) else member.type.size
+        total += (max(item, 1) * member.length + 7) // 8 * 8
+    return total
+
 
 @dataclass(eq=False)
 class CConstant:
@@ -72,6 +83,15 @@ class CRecord(CType):
     def has_indirect(self) -> bool:
         """Whether a copy must go deep."""
         return any(member.field.is_indirect for _, member in self.paths)
+
+    @property
+    def is_small_and_plain(self) -> bool:
+        """Whether it can be posted the quick way, on every platform."""
+        fields = [member.field for _, member in self.paths]
+        if self.has_indirect or sum(member.size for member in fields) > _LARGEST_QUICK:
+            return False
+        # An empty base takes a byte too.
+        return _padded_size(fields) + (8 if self.base else 0) <= _LARGEST_QUICK
 
 
 @dataclass(eq=False)

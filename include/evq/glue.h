@@ -27,7 +27,7 @@ EVQ_API evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_typ
  * It is inline so that arguments go from registers straight into the queue. */
 
 enum {
-    EVQ_GLUE_LARGEST_QUICK = 128,
+    EVQ_GLUE_LARGEST_QUICK = 256,
     EVQ_GLUE_HANDLE_OFFSET = 8,
     EVQ_GLUE_TARGET_OFFSET = 16,
     EVQ_GLUE_HEADER_SIZE = 56
@@ -35,7 +35,8 @@ enum {
 
 typedef struct evq_glue_counts {
     uint64_t serial; /* the next handle, and the next place in the order of posting */
-    size_t pending, peak_pending;
+    size_t peak_pending,
+        pending; /* in this order, or compilers pair `pending` with `serial`, which is slower */
 } evq_glue_counts;
 
 /* Where a phase's events for the present are appended, if they have this priority. */
@@ -59,43 +60,49 @@ static inline void evq_glue_count_one_more(evq_glue_counts *counts) {
     if (EVQ_UNLIKELY(++counts->pending > counts->peak_pending)) counts->peak_pending = counts->pending;
 }
 
-/* Posts an event but for its arguments, and returns where those go. The handle is at a fixed distance before
- * that. If it is 0, the post takes more than the quick way, and evq_glue_finish_post does it. */
-EVQ_API char *evq_glue_begin_post(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                                  evq_time time, bool is_absolute);
-EVQ_API evq_handle evq_glue_finish_post(evq_bus *bus);
+/* What evq_glue_reserve and evq_glue_commit fall back on. */
+EVQ_API void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                                     evq_time time, bool is_absolute);
+EVQ_API void *evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                             const evq_when *when);
+EVQ_API evq_handle evq_glue_post_staged(evq_bus *bus);
 
-/* Posts `size` bytes of arguments, which may be NULL for a type that has none. */
-EVQ_ALWAYS_INLINE evq_handle evq_glue_post_plain(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                                 evq_target target, const void *args, size_t size,
-                                                 evq_when when) {
-    if (size > EVQ_GLUE_LARGEST_QUICK || when.flags > EVQ_WHEN_AT) {
+/* Begins a post, and returns where its `size` bytes of arguments go. The bus is not NULL. */
+EVQ_ALWAYS_INLINE void *evq_glue_reserve(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                         evq_target target, size_t size, evq_when when) {
+    if (when.flags > EVQ_WHEN_AT) {
         const evq_when copy = when; /* so that `when` itself can stay in registers */
-        return evq_glue_post(bus, schema, type, target, args, &copy);
+        return evq_glue_stage(bus, schema, type, target, &copy);
     }
     const evq_bus_head *head = (const evq_bus_head *)(void *)bus;
-    evq_handle handle = {0};
-    if (EVQ_UNLIKELY(!bus)) return handle;
     if (!when.flags && when.time <= 0 && EVQ_LIKELY(head->shortcut_schema == schema)) {
         const evq_glue_route *route = &head->routes[type];
         evq_glue_lane *lane = route->lane;
         char *record = lane->tail;
         const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
         if (EVQ_LIKELY(lane->priority == route->priority && (size_t)(lane->end - record) >= room)) {
-            handle.id = head->counts->serial++;
+            const uint64_t handle = head->counts->serial++;
             evq_glue_count_one_more(head->counts);
             lane->tail = record + room;
             memcpy(record, &route->first_word, 8);
-            memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle.id, 8);
             memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
-            if (args) memcpy(record + EVQ_GLUE_HEADER_SIZE, args, size);
-            return handle;
+            memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle, 8);
+            return record + EVQ_GLUE_HEADER_SIZE;
         }
     }
-    char *place = evq_glue_begin_post(bus, schema, type, target, when.time, when.flags);
-    memcpy(&handle.id, place - EVQ_GLUE_HEADER_SIZE + EVQ_GLUE_HANDLE_OFFSET, 8);
-    if (args) memcpy(place, args, size);
-    return EVQ_LIKELY(handle.id) ? handle : evq_glue_finish_post(bus);
+    return evq_glue_reserve_timed(bus, schema, type, target, when.time, when.flags);
+}
+
+static inline evq_handle evq_glue_no_handle(void) {
+    const evq_handle none = {0};
+    return none;
+}
+
+/* Ends a post. A place with no handle before it is not in the queue, but staged for the general way. */
+EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, const void *place) {
+    evq_handle handle;
+    memcpy(&handle.id, (const char *)place - EVQ_GLUE_HEADER_SIZE + EVQ_GLUE_HANDLE_OFFSET, 8);
+    return EVQ_LIKELY(handle.id) ? handle : evq_glue_post_staged(bus);
 }
 
 /* Memory for a C++ listener's captures, from the bus's allocator. Reports a failure, and returns NULL. */

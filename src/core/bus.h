@@ -17,9 +17,10 @@ typedef struct evqi_worker_calls {
 
 /* A post that began the quick way and could not go on. It looks like a record with no handle. */
 typedef struct evqi_staged_post {
-    evq_when when;
+    _Alignas(evqi_max_align) uint64_t padding; /* aligns `args` */
     evqi_record record;
     char args[EVQ_GLUE_LARGEST_QUICK];
+    evq_when when;
     const evq_schema *schema;
 } evqi_staged_post;
 

@@ -11,7 +11,7 @@ enum {
     BUCKETS = EVQI_WHEEL_BUCKETS + EVQI_SORT_BUCKETS + 8,
     SMALLEST_ARRAY = 512, /* bytes; holds any one chunk's keys */
     LARGEST_FRONT = 1024, /* keys, at least; with more it would not stay in the nearest cache */
-    GOOD_BATCH = 48,      /* keys in the front, so that their records can be fetched ahead */
+    GOOD_BATCH = 512,     /* keys in the front, so that their records can be fetched ahead */
     SMALL_HEAP = 16
 };
 
@@ -194,6 +194,7 @@ static void refill_from_wheel(evqi_timeline *timeline, evqi_tick limit) {
     while (front->count < GOOD_BATCH && !timeline->crowd.count && evqi_wheel_first(wheel, limit, &spoke)) {
         const uint32_t count = spoke.bucket->count;
         const unsigned bits = spoke.level * EVQI_DIGIT_BITS;
+        if (front->count && count > front->capacity - front->count && count <= front->capacity) break;
         if (count <= front->capacity - front->count && !evqi_wheel_has_preview(wheel, spoke) &&
             evqi_sort_out(&wheel->chunks, spoke.bucket, bits, front->keys + front->count)) {
             front->count += count;
