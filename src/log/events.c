@@ -16,8 +16,8 @@ evq_status evqi_events_make(evqi_events *events, const evq_pending *pending, evq
     size_t args_size = 0;
     const evq_status status = event->args ? evqi_args_measure(info, event->args, &args_size, error) : EVQ_OK;
     if (status != EVQ_OK) return status;
-    const size_t note_offset = evqi_round_up(sizeof(evqi_logged), EVQ_ALIGNOF(max_align_t));
-    const size_t args_offset = evqi_round_up(note_offset + events->note_size, EVQ_ALIGNOF(max_align_t));
+    const size_t note_offset = evqi_round_up(sizeof(evqi_logged), EVQ_ALIGNOF(evqi_max_align));
+    const size_t args_offset = evqi_round_up(note_offset + events->note_size, EVQ_ALIGNOF(evqi_max_align));
     evqi_logged *logged = evqi_memory_allocate(events->memory, args_offset + args_size);
     if (!logged) return fail_for_memory(events, error);
     *logged = (evqi_logged){

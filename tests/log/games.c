@@ -93,7 +93,9 @@ static evq_handle post_at_random(evq_bus *bus, uint64_t *random, bool has_locals
     const every_loot drops[] = {{(uint32_t)bits, 1}, {2, 2}};
     switch (bits % 6) {
     case 0: return every_post_hit(bus, target, hit_of((uint32_t)bits, 1), when);
-    case 1: return every_post_chest(bus, target, (every_chest_args){.drops = {drops, bits / 6 % 3}}, when);
+    case 1:
+        return every_post_chest(bus, target, (every_chest_args){.drops = {drops, (size_t)(bits / 6 % 3)}},
+                                when);
     case 2: return every_post_jump(bus, target, (every_jump_args){.class_ = bits & 64}, when);
     case 3:
         return has_locals ? every_post_query(bus, target, (every_query_args){bus, 1}, when)
