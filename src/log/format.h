@@ -36,8 +36,9 @@ typedef enum evqi_item_kind {
     EVQI_ITEM_CANCEL_MATCHING,
     EVQI_ITEM_FORGET,
     EVQI_ITEM_DISPATCH,
-    EVQI_ITEM_POLL,
     EVQI_ITEM_DISPATCH_END,
+    EVQI_ITEM_REPOST, /* of the type and arguments being delivered; a reader gives it as a POST */
+    EVQI_ITEM_POLL,
     EVQI_ITEM_SAVE,
     EVQI_ITEM_SAVED, /* an event in that save */
     EVQI_ITEM_LOG_END
@@ -52,6 +53,7 @@ enum {
     EVQI_TAG_OPTIONS = 0x40,
     EVQI_TAG_NO_ARGS = 0x80,
     EVQI_TAG_NAME = 0x10,   /* SITE */
+    EVQI_TAG_POLL = 0x10,   /* DISPATCH */
     EVQI_TAG_MISSED = 0x10, /* DELIVER */
     EVQI_TAG_TARGET = 0x10, /* CANCEL_MATCHING and FORGET */
     EVQI_TAG_SENDER = 0x20
@@ -85,6 +87,13 @@ EVQ_ALWAYS_INLINE uint8_t *evqi_put_varint(uint8_t *at, uint64_t number) {
     const uint64_t word = (number * 2 + 1) << more;
     EVQ_PUT(at, word);
     return at + more + 1;
+}
+
+/* The same bytes, sooner, for a number that tends to be small. */
+EVQ_ALWAYS_INLINE uint8_t *evqi_put_short_varint(uint8_t *at, uint64_t number) {
+    if (number > 127) return evqi_put_varint(at, number);
+    *at = (uint8_t)(number * 2 + 1);
+    return at + 1;
 }
 
 /* A difference, modulo 2^64, as a number that is small if it is near 0 on either side; and back. */

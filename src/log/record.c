@@ -40,9 +40,12 @@ EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
 static void on_call(evqi_observer *observer, const evqi_call *call) {
     recorder *self = (recorder *)observer;
     const evq_bus *bus = self->writer.bus;
-    if (call->kind == EVQI_CALL_POST && !(call->when.flags & ~EVQ_WHEN_AT) && !evqi_is_from_worker(bus)) {
-        const evq_time clock = bus->queue.phases[call->event->phase].clock;
-        if (evqi_log_write_quick_post(&self->writer, call->event, call->site, clock)) return;
+    const evq_event *event = call->event;
+    if (call->kind == EVQI_CALL_POST && call->when.flags <= EVQ_WHEN_AT && !evqi_is_from_worker(bus)) {
+        const evqi_plain_post post = {
+            event->type, event->target, event->handle.id, bus->queue.phases[event->phase].clock,
+            event->time, event->args,   call->site};
+        if (evqi_log_write_quick_post(&self->writer, &post)) return;
     }
     record_call(self, call);
 }

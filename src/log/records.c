@@ -103,6 +103,15 @@ static void get_options(record *r, evq_pending *pending) {
     require(r, pending->period >= 0, "has a period below 0");
 }
 
+static evq_pending get_target_and_delay(record *r, evq_type type, const void *args, uint64_t handle) {
+    evq_pending pending = {.event = evqi_plain_event(r->reader->schema, type, args)};
+    pending.event.handle.id = handle;
+    pending.event.target = get_number(r) - 1;
+    pending.time_left = (evq_time)get_number(r);
+    pending.event.time = (evq_time)(r->reader->clock + (uint64_t)pending.time_left);
+    return pending;
+}
+
 /* Reads up to the arguments. */
 static bool get_head(record *r, evqi_item_kind kind, evq_pending *pending) {
     evqi_log_reader *reader = r->reader;
@@ -111,14 +120,8 @@ static bool get_head(record *r, evqi_item_kind kind, evq_pending *pending) {
     if (r->tag & EVQI_TAG_HANDLE) handle = reader->last_handle + evqi_unzigzag(get_number(r));
     if (kind == EVQI_ITEM_POST) reader->last_handle = handle;
     const evq_type type = get_type(r);
-    const evq_target target = get_number(r) - 1;
-    const uint64_t delay = get_number(r);
     if (r->fault) return false;
-    *pending =
-        (evq_pending){.event = evqi_plain_event(reader->schema, type, NULL), .time_left = (evq_time)delay};
-    pending->event.target = target;
-    pending->event.time = (evq_time)(reader->clock + delay);
-    pending->event.handle.id = handle;
+    *pending = get_target_and_delay(r, type, NULL, handle);
     if (r->tag & EVQI_TAG_OPTIONS) get_options(r, pending);
     const evq_type_info *info = &reader->schema->types[type];
     const bool may_have_args = !info->is_local && (kind == EVQI_ITEM_POST || kind == EVQI_ITEM_SEND);
@@ -137,31 +140,46 @@ static void read_move(record *r) {
     logged->due = pending.event.time;
 }
 
+static evq_status add_event(evqi_log_reader *reader, evqi_item *item, const evq_pending *pending,
+                            size_t encoded_size, evq_error *error) {
+    const evq_status status = evqi_events_make(&reader->events, pending, &reader->subject, error);
+    if (status != EVQ_OK) return status;
+    evqi_logged *logged = reader->subject;
+    logged->encoded_size = encoded_size;
+    item->cause = reader->running ? reader->running : reader->polled; /* a worker's post has ended any poll */
+    if (item->kind != EVQI_ITEM_LOCAL) {
+        logged->cause = item->cause ? item->cause->number : 0;
+        logged->site = ((const evq_site *)(void *)reader->sites.data)[pending->event.type];
+        logged->origin = EVQ_ORIGIN_POSTED;
+    }
+    if (item->kind != EVQI_ITEM_SEND) return evqi_events_add(&reader->events, logged, error);
+    logged->origin = pending->event.hops ? EVQ_ORIGIN_FORWARDED : EVQ_ORIGIN_SENT;
+    begin_delivery(reader, logged);
+    return EVQ_OK;
+}
+
 static evq_status read_event(record *r, evqi_item *item, evq_error *error) {
     evqi_log_reader *reader = r->reader;
     evq_pending pending;
     if (!get_head(r, item->kind, &pending)) return EVQ_OK;
-    const evq_type type = pending.event.type;
-    const size_t args_start = reader->records.position;
-    evq_status status = EVQ_OK;
-    if (!(r->tag & EVQI_TAG_NO_ARGS))
-        status = evqi_decode_args(&reader->records, &reader->schema->types[type], &reader->args,
-                                  &pending.event.args, error);
-    if (status == EVQ_OK) status = evqi_events_make(&reader->events, &pending, &reader->subject, error);
-    if (status != EVQ_OK) return status == EVQ_ERROR_MEMORY ? status : EVQ_ERROR_MALFORMED;
-
-    evqi_logged *logged = reader->subject;
-    logged->encoded_size = reader->records.position - args_start;
-    item->cause = reader->running ? reader->running : reader->polled;
-    if (item->kind != EVQI_ITEM_LOCAL) {
-        logged->cause = item->cause ? item->cause->number : 0;
-        logged->site = ((const evq_site *)(void *)reader->sites.data)[type];
-        logged->origin = EVQ_ORIGIN_POSTED;
+    const size_t start = reader->records.position;
+    if (!(r->tag & EVQI_TAG_NO_ARGS)) {
+        const evq_type_info *type = &reader->schema->types[pending.event.type];
+        const evq_status status =
+            evqi_decode_args(&reader->records, type, &reader->args, &pending.event.args, error);
+        if (status != EVQ_OK) return status == EVQ_ERROR_MEMORY ? status : EVQ_ERROR_MALFORMED;
     }
-    if (item->kind != EVQI_ITEM_SEND) return evqi_events_add(&reader->events, logged, error);
-    logged->origin = pending.event.hops ? EVQ_ORIGIN_FORWARDED : EVQ_ORIGIN_SENT;
-    begin_delivery(reader, logged);
-    return EVQ_OK;
+    return add_event(reader, item, &pending, reader->records.position - start, error);
+}
+
+static evq_status read_repost(record *r, evqi_item *item, evq_error *error) {
+    evqi_log_reader *reader = r->reader;
+    const evqi_logged *model = reader->running;
+    if (!require(r, model != NULL, "reposts outside a delivery")) return EVQ_OK;
+    const evq_pending pending =
+        get_target_and_delay(r, model->now.event.type, model->now.event.args, ++reader->last_handle);
+    item->kind = EVQI_ITEM_POST;
+    return r->fault ? EVQ_OK : add_event(reader, item, &pending, model->encoded_size, error);
 }
 
 /* ---- Deliveries ---- */
@@ -220,6 +238,7 @@ static void read_filter(record *r, evqi_item *item) {
 static void read_dispatch(record *r, evqi_item *item) {
     evqi_log_reader *reader = r->reader;
     const bool is_end = item->kind == EVQI_ITEM_DISPATCH_END;
+    if (!is_end && r->tag & EVQI_TAG_POLL) item->kind = EVQI_ITEM_POLL;
     require(r, !reader->running && is_end == (reader->dispatch != 0), "has dispatches that overlap");
     reader->dispatch = is_end ? EVQI_ITEM_SITE : item->kind;
     item->cause = NULL;
@@ -244,6 +263,7 @@ evq_status evqi_log_read_record(evqi_log_reader *reader, evqi_item *item, evq_er
     case EVQI_ITEM_RESCHEDULE:
     case EVQI_ITEM_PAUSE:
     case EVQI_ITEM_RESUME: read_move(&r); break;
+    case EVQI_ITEM_REPOST: status = read_repost(&r, item, error); break;
     case EVQI_ITEM_DELIVER: read_delivery(&r); break;
     case EVQI_ITEM_END: read_end(&r, item); break;
     case EVQI_ITEM_CANCEL:

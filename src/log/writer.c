@@ -236,7 +236,7 @@ static void write_filter(evqi_log_writer *writer, evqi_item_kind kind, const evq
 
 static void write_dispatch(evqi_log_writer *writer, const evqi_item *item) {
     uint8_t *at = evqi_log_room(writer);
-    *at++ = (uint8_t)item->kind;
+    *at++ = (uint8_t)(item->kind == EVQI_ITEM_POLL ? EVQI_ITEM_DISPATCH | EVQI_TAG_POLL : item->kind);
     if (item->kind != EVQI_ITEM_DISPATCH_END) {
         at = evqi_log_put_clock(writer, at, item->now);
         at = evqi_put_varint(at, (uint32_t)(item->phase + 1));
@@ -249,6 +249,7 @@ void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
     switch (item->kind) {
     case EVQI_ITEM_POST:
     case EVQI_ITEM_SEND:
+        if (item->kind == EVQI_ITEM_SEND) writer->running = NULL;
         write_site(writer, item->subject->now.event.type, item->subject->site);
         write_event(writer, item->kind, &item->subject->now);
         break;

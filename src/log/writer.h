@@ -19,6 +19,8 @@ typedef struct evqi_log_writer {
     uint8_t *at;
     uint8_t *limit;              /* before this there is room for a head and quick arguments */
     uint64_t clock, last_handle; /* what numbers are relative to */
+    const evq_event
+        *running; /* the innermost delivery, if it is from the queue and none has been inside it */
     evqi_written_type *types;
     evq_bus *bus;
     evqi_buffer block;
@@ -57,24 +59,45 @@ EVQ_ALWAYS_INLINE uint8_t *evqi_log_put_clock(evqi_log_writer *writer, uint8_t *
     return evqi_put_varint(at, evqi_zigzag(step));
 }
 
-/* Writes a post that has no options, if it needs nothing else either. */
-EVQ_ALWAYS_INLINE bool evqi_log_write_quick_post(evqi_log_writer *writer, const evq_event *event,
-                                                 evq_site site, evq_time clock) {
-    const evqi_written_type *type = &writer->types[event->type];
+/* A post that has no options. */
+typedef struct evqi_plain_post {
+    evq_type type;
+    evq_target target;
+    uint64_t handle;
+    evq_time clock, time;
+    const void *args;
+    evq_site site;
+} evqi_plain_post;
+
+/* memcmp, without the call. */
+static inline bool evqi_are_same_bytes(const uint8_t *a, const uint8_t *b, size_t size) {
+    for (; size >= 8; size -= 8, a += 8, b += 8) {
+        if (memcmp(a, b, 8) != 0) return false;
+    }
+    while (size && a[size - 1] == b[size - 1]) size--;
+    return !size;
+}
+
+/* False, with nothing written, if the post needs more than the shortest kind of record. */
+EVQ_ALWAYS_INLINE bool evqi_log_write_quick_post(evqi_log_writer *writer, const evqi_plain_post *post) {
+    const evqi_written_type *type = &writer->types[post->type];
     const size_t size = type->plain_size;
     uint8_t *at = writer->at;
-    if (type->file != site.file || type->line != site.line || size == UINT32_MAX || at >= writer->limit ||
-        event->handle.id != writer->last_handle + 1 || (uint64_t)clock != writer->clock) {
+    if (type->file != post->site.file || type->line != post->site.line || size == UINT32_MAX ||
+        at >= writer->limit || post->handle != writer->last_handle + 1 ||
+        (uint64_t)post->clock != writer->clock) {
         return false;
     }
-    const void *args = event->args;
-    const uint64_t type_index = event->type, target = event->target + 1;
-    const uint64_t delay = (uint64_t)event->time - (uint64_t)clock;
     writer->last_handle++;
-    *at = EVQI_ITEM_POST;
-    at = evqi_put_varint(evqi_put_varint(evqi_put_varint(at + 1, type_index), target), delay);
-    writer->at = at + size;
-    memcpy(at, args, size);
+    const evq_event *running = writer->running;
+    const bool is_repost =
+        running && running->type == post->type && evqi_are_same_bytes(running->args, post->args, size);
+    *at++ = is_repost ? EVQI_ITEM_REPOST : EVQI_ITEM_POST;
+    if (!is_repost) at = evqi_put_short_varint(at, post->type);
+    at = evqi_put_short_varint(at, post->target + 1);
+    at = evqi_put_varint(at, (uint64_t)post->time - (uint64_t)post->clock);
+    writer->at = is_repost ? at : at + size;
+    if (!is_repost) memcpy(at, post->args, size);
     return true;
 }
 
@@ -82,6 +105,7 @@ EVQ_ALWAYS_INLINE void evqi_log_write_delivery(evqi_log_writer *writer, const ev
     uint8_t *tag = evqi_log_room(writer);
     const uint64_t age = writer->last_handle - event->handle.id, missed = event->missed;
     uint8_t *at = evqi_put_varint(evqi_log_put_clock(writer, tag + 1, event->time), age);
+    writer->running = event;
     *tag = EVQI_ITEM_DELIVER;
     if (EVQ_UNLIKELY(missed)) {
         *tag |= EVQI_TAG_MISSED;
@@ -92,6 +116,7 @@ EVQ_ALWAYS_INLINE void evqi_log_write_delivery(evqi_log_writer *writer, const ev
 
 EVQ_ALWAYS_INLINE void evqi_log_write_end(evqi_log_writer *writer, evqi_outcome outcome) {
     uint8_t *at = evqi_log_room(writer);
+    writer->running = NULL;
     writer->at = at + 1;
     *at = (uint8_t)(EVQI_ITEM_END | (unsigned)outcome << EVQI_TAG_SHIFT);
 }

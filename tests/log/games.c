@@ -48,8 +48,9 @@ void tour_play(evq_bus *bus) {
     evq_pause(bus, moved);
     evq_dispatch_phase(bus, EVERY_PHASE_UI, 125);
     evq_resume(bus, moved);
-    evq_reschedule(bus, moved, evq_with_phase(evq_at(500), EVERY_PHASE_UI));
-    evq_cancel(bus, post_from(bus, 25, EVERY_EVENT_HIT, 7, &hit, evq_after(1)));
+    evq_reschedule(bus, moved, evq_at(500));
+    evq_cancel(bus,
+               post_from(bus, 25, EVERY_EVENT_HIT, 7, &hit, evq_with_phase(evq_after(1), EVERY_PHASE_UI)));
     post_from(bus, 26, EVERY_EVENT_HIT, 8, &hit, evq_after(1));
     evq_forget(bus, 8);
     evq_cancel_sender(bus, 1234);
@@ -133,6 +134,11 @@ static evq_flow act(const evq_event *event, void *user) {
     if (choice == 5) return evq_forward(event->bus, event, random_target(&game->random));
     if (choice == 6) evq_cancel(event->bus, event->handle);
     if (choice == 7) evq_repost(event->bus, event, event->target, evq_after(3));
+    if (choice > 12 && event->type == EVERY_EVENT_PLAIN) {
+        every_plain_args echo = *every_as_plain(event);
+        echo.flag ^= choice == 13; /* the last byte alone differs */
+        every_post_plain(event->bus, event->target, echo, evq_after(5));
+    }
     return choice == 8 ? EVQ_CONSUME : EVQ_PASS;
 }
 

@@ -15,7 +15,7 @@ static void the_golden_log_still_replays(void **state) {
     evq_replay_info info;
     assert_int_equal(evq_replay_file(bus, EVQ_TEST_DIR "/golden/tour-v1.evqlog"), EVQ_OK);
     assert_int_equal(finish_replay(bus, &info), EVQ_OK);
-    assert_int_equal(info.deliveries, 12);
+    assert_int_equal(info.deliveries, 14);
     assert_int_equal(info.skipped, 1);
     assert_int_equal(info.now, 150);
     evq_destroy(bus);
@@ -33,7 +33,7 @@ static void every_cut_is_told_and_replays_its_whole_blocks(void **state) {
         assert_true(info.deliveries >= deliveries);
         deliveries = info.deliveries;
     }
-    assert_int_equal(deliveries, 12);
+    assert_int_equal(deliveries, 14);
     evq_destroy(bus);
     free(t.bytes);
 }

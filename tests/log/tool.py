@@ -87,6 +87,7 @@ class Tool(unittest.TestCase):
         for blocks, complaint in [
             ([(1, b"\x0f")], "lacks a save"),
             ([save, (1, b"\x08")], "ends no delivery"),
+            ([save, (1, b"\x0f\1\1")], "reposts outside"),
             ([save, (1, b"\x07\1\1")], "outside a dispatch"),
             ([save, (1, b"\x09\x7f")], "not pending"),
             ([save, (1, b"\x01\x7f\1\1")], "type that its schema lacks"),
@@ -108,7 +109,7 @@ class Tool(unittest.TestCase):
             return [line["meta"]["number"] for line in dump(GOLDEN, *words)]
 
         self.assertEqual(numbers("--type", "Hit"), [7, 1, 12, 13])
-        self.assertEqual(numbers("--type=Input", "--type", "Script"), [5, 4, 15])
+        self.assertEqual(numbers("--type=Input", "--type", "Script"), [5, 4, 17])
         self.assertEqual(numbers("--target", "2"), [9, 11])
         self.assertEqual(numbers("--target", "all", "--from", "104", "--to", "124"), [3, 3])
 
@@ -133,7 +134,7 @@ class Tool(unittest.TestCase):
         self.assertRegex(
             output("why", GOLDEN, 11), r"(?s)forwarded.*by event 10, Chest.*by event 1, .*in a save"
         )
-        self.assertIn("caused by event 15, Jump", output("why", GOLDEN, 16))
+        self.assertIn("caused by event 17, Jump", output("why", GOLDEN, 18))
 
     def test_diff_names_a_planted_desync_among_100000_events(self):
         run("scenes", "brawl", "a")
@@ -199,7 +200,9 @@ class Tool(unittest.TestCase):
         return {(start["name"], end["name"]) for (_, start), (_, end) in ends.values()}
 
     def test_trace_has_arrows_from_causes_to_effects(self):
-        posts = {(f"post {name}", name) for name in ["Empty", "Script", "Jump", "Plain"]}
+        posts = {("Plain", "Plain")} | {
+            (f"post {name}", name) for name in ["Empty", "Script", "Jump", "Plain"]
+        }
         for tick in ["1", "16667", "0.001"]:
             arrows = self.check_trace(output("trace", GOLDEN, "--tick", tick))
             self.assertEqual(arrows, {("Hit", "Chest"), ("Critical", "Chest"), *posts})
@@ -241,7 +244,7 @@ class Tool(unittest.TestCase):
             (["stats", GOLDEN, "--to", "1"], "no option --to"),
             (["stats", GOLDEN, "more"], "does not expect `more`"),
             (["why", GOLDEN], "N is missing"),
-            (["why", GOLDEN, 17], "no event 17: it has 16"),
+            (["why", GOLDEN, 19], "no event 19: it has 18"),
             (["why", GOLDEN, 1, "--depth", 0], "from 1 to 1000"),
             (["trace", GOLDEN, "--tick", "nan"], "above 0"),
             (["diff", GOLDEN, "absent"], "absent"),

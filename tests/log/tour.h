@@ -33,7 +33,16 @@ static inline evq_flow silence(const evq_event *event, void *user) {
     return EVQ_FAILED;
 }
 
+/* Twice from one line, since only the second can take the shortest record. */
+static inline evq_flow echo(const evq_event *event, void *user) {
+    (void)user;
+    for (evq_target target = 10; event->target == 5 && target < 12; target++)
+        post_from(event->bus, 3, event->type, target, event->args, evq_after(1));
+    return EVQ_PASS;
+}
+
 static inline void tour_listen(evq_bus *bus) {
+    evq_on(bus, EVERY_EVENT_PLAIN, EVQ_ALL, echo, NULL);
     evq_on(bus, EVERY_EVENT_HIT, EVQ_ALL, drop_loot, NULL);
     evq_on(bus, EVERY_EVENT_CHEST, EVQ_ALL, pass_on, NULL);
     evq_on(bus, EVERY_EVENT_SCRIPT, EVQ_ALL, silence, NULL);
