@@ -1,0 +1,2 @@
+include(../codegen/Pytest.cmake)
+evq_add_pytest(docs test_examples.py)
