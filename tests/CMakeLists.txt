@@ -20,7 +20,7 @@ endfunction()
 
 set(parts core model packet object json save trace log portability)
 if(NOT CMAKE_CROSSCOMPILING)
-  list(APPEND parts cpp codegen build package docs)
+  list(APPEND parts fuzz cpp codegen build package docs)
 endif()
 foreach(part ${parts})
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")

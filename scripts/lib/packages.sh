@@ -19,7 +19,8 @@ install_packages() {
         as_root=(sudo)
     fi
     echo "Installing with apt-get: $*" >&2
-    "${as_root[@]}" apt-get update -qq >&2
+    # A failed update leaves the old lists, which may well do.
+    "${as_root[@]}" apt-get update -qq >&2 || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
         install -y -qq --no-install-recommends "$@" >&2
 }
@@ -37,18 +38,24 @@ need() {
     install_packages ${missing[@]+"${missing[@]}"}
 }
 
+# want PACKAGE=CHECK...: like need, but carries on without what it cannot install.
+want() {
+    (need "$@") || echo "Carrying on: the tests that use those are left out." >&2
+}
+
 has_header() {
     echo "#include <$1>" | "${CC:-cc}" -E -x c -
 }
 
-# has_modules MODULE,...: whether one Python has them all.
-has_modules() {
-    python3 -c "import $1" || /usr/bin/python3 -c "import $1"
+# python_with MODULE,...: prints a Python that has them all, or fails.
+python_with() {
+    local program="import sys, $1; print(sys.executable)"
+    python3 -c "$program" 2>/dev/null || /usr/bin/python3 -c "$program"
 }
 
 need_build_tools() {
     need 'gcc=command -v "${CC:-cc}"' 'libc6-dev=has_header stdio.h' 'make=command -v make' \
-        'cmake=command -v cmake' 'python3-jinja2=has_modules jinja2'
+        'cmake=command -v cmake' 'python3-jinja2=python_with jinja2'
 }
 
 # need_conda NAME PACKAGE...: makes .tools/NAME from conda-forge, for what Debian does not package.
@@ -64,4 +71,24 @@ need_conda() {
     rm -rf "$prefix"
     micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2
     touch "$prefix/.complete"
+}
+
+need_test_tools() {
+    need_build_tools
+    need 'g++=command -v "${CXX:-c++}"' 'ninja-build=command -v ninja' 'git=command -v git' \
+        'pkgconf=command -v pkg-config' 'binutils=command -v nm' 'libcmocka-dev=pkg-config cmocka' \
+        'python3-jinja2=python_with jinja2,pytest,hypothesis' 'python3-pytest=python_with jinja2,pytest' \
+        'python3-hypothesis=python_with jinja2,hypothesis'
+}
+
+need_sanitizers() {
+    need 'clang=command -v clang' 'libclang-rt-dev=ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*'
+}
+
+# The libraries that bench/ measures evq against.
+need_peers() {
+    need 'g++=command -v g++' 'ninja-build=command -v ninja' 'pkgconf=command -v pkg-config' \
+        libsdl2-dev libev-dev libuv1-dev libflatbuffers-dev flatbuffers-compiler \
+        libprotobuf-c-dev protobuf-c-compiler libnanopb-dev nanopb protobuf-compiler
+    need_conda entt entt
 }
