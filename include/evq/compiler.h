@@ -22,18 +22,21 @@
 #define EVQ_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define EVQ_NOINLINE __attribute__((noinline))
 #define EVQ_PREFETCH(address) __builtin_prefetch(address)
+#define EVQ_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define EVQ_LIKELY(condition) (condition)
 #define EVQ_UNLIKELY(condition) (condition)
 #define EVQ_ALWAYS_INLINE static __forceinline
 #define EVQ_NOINLINE __declspec(noinline)
 #define EVQ_PREFETCH(address) ((void)(address))
+#define EVQ_ASSUME(condition) ((void)0)
 #else
 #define EVQ_LIKELY(condition) (condition)
 #define EVQ_UNLIKELY(condition) (condition)
 #define EVQ_ALWAYS_INLINE static inline
 #define EVQ_NOINLINE
 #define EVQ_PREFETCH(address) ((void)(address))
+#define EVQ_ASSUME(condition) ((void)0)
 #endif
 
 #if defined(__MINGW32__) && !defined(__clang__)

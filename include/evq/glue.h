@@ -80,8 +80,10 @@ EVQ_ALWAYS_INLINE void *evq_glue_reserve(evq_bus *bus, const evq_schema *schema,
         evq_glue_lane *lane = route->lane;
         char *record = lane->tail;
         const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
-        if (EVQ_LIKELY(lane->priority == route->priority && (size_t)(lane->end - record) >= room)) {
+        if (EVQ_LIKELY(lane->priority == route->priority &&
+                       (uintptr_t)record + room <= (uintptr_t)lane->end)) {
             const uint64_t handle = head->counts->serial++;
+            EVQ_ASSUME(handle != 0);
             evq_glue_count_one_more(head->counts);
             lane->tail = record + room;
             memcpy(record, &route->first_word, 8);

@@ -33,10 +33,10 @@ static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_e
     return at;
 }
 
-static inline size_t open_audience(evqi_audience *audience, bool is_broadcast, cursor *cursors,
-                                   size_t count) {
+static inline size_t open_audience(const evqi_listeners *listeners, evqi_audience *audience,
+                                   bool is_broadcast, cursor *cursors, size_t count) {
     if (audience->is_general_unsorted || (is_broadcast && audience->is_targeted_unsorted)) {
-        evqi_audience_sort(audience, is_broadcast);
+        evqi_audience_sort(listeners, audience, is_broadcast);
     }
     if (audience->general) cursors[count++] = (cursor){audience->general, EVQI_BY_TYPE};
     if (is_broadcast && audience->targeted) cursors[count++] = (cursor){audience->targeted, EVQI_BY_TYPE};
@@ -48,11 +48,11 @@ static size_t open_cursors(evq_bus *bus, const evq_event *event, cursor *cursors
     const evq_type_info *types = bus->schema->types;
     const bool is_broadcast = event->target == EVQ_ALL;
     bool has_targeted = listeners->any.targeted != NULL;
-    size_t count = open_audience(&listeners->any, is_broadcast, cursors, 0);
+    size_t count = open_audience(listeners, &listeners->any, is_broadcast, cursors, 0);
     for (evq_type type = event->type;; type = (evq_type)(types[type].base - types)) {
         evqi_audience *audience = &listeners->audiences[type];
         has_targeted |= audience->targeted != NULL;
-        count = open_audience(audience, is_broadcast, cursors, count);
+        count = open_audience(listeners, audience, is_broadcast, cursors, count);
         if (!audience->is_derived) break;
     }
     if (has_targeted && !is_broadcast) {
@@ -75,49 +75,68 @@ EVQ_NOINLINE static evqi_outcome call_merged(evq_bus *bus, const evq_event *even
         }
         if (!first) return outcome;
         const evq_flow flow = call(&bus->listeners, first->at, event);
-        if (flow != EVQ_PASS) return evqi_outcome_of(flow);
+        if (flow != EVQ_PASS) return flow == EVQ_CONSUME ? EVQI_CONSUMED : EVQI_FAILED;
         outcome = EVQI_HANDLED;
         first->at = first->at->next[first->link];
     }
 }
 
-/* Calls those of one list that hear the event, when no other list has any. */
+/* The first listener from `at` on that hears the delivery, when no other list has any. */
+EVQ_ALWAYS_INLINE evqi_listener *seek_alone(evqi_listener *at, evqi_link link, const evq_event *event,
+                                            uint64_t delivery) {
+    while (at && ((link == EVQI_BY_TARGET && !is_for(at, event, false)) ||
+                  EVQ_UNLIKELY(at->deaf_through >= delivery))) {
+        at = at->next[link];
+    }
+    return at;
+}
+
 EVQ_ALWAYS_INLINE evqi_outcome call_list(evqi_listeners *listeners, evqi_listener *listener, evqi_link link,
                                          const evq_event *event) {
     const uint64_t delivery = listeners->deliveries;
-    evqi_outcome outcome = EVQI_UNHEARD;
-    for (; listener; listener = listener->next[link]) {
-        if (link == EVQI_BY_TARGET && !is_for(listener, event, false)) continue;
-        if (EVQ_UNLIKELY(listener->deaf_through >= delivery)) continue;
+    listener = seek_alone(listener, link, event, delivery);
+    if (!listener) return EVQI_UNHEARD;
+    do {
         const evq_flow flow = call(listeners, listener, event);
-        if (EVQ_UNLIKELY(flow != EVQ_PASS)) return evqi_outcome_of(flow);
-        outcome = EVQI_HANDLED;
-    }
-    return outcome;
+        if (EVQ_UNLIKELY(flow != EVQ_PASS)) return flow == EVQ_CONSUME ? EVQI_CONSUMED : EVQI_FAILED;
+    } while ((listener = seek_alone(listener->next[link], link, event, delivery)));
+    return EVQI_HANDLED;
 }
 
-evqi_outcome evqi_call_several(evq_bus *bus, const evq_event *event, const evqi_audience *audience) {
+evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience) {
+    (void)unused;
+    const evqi_audience *own = audience;
+    evq_bus *bus = event->bus;
     evqi_listeners *listeners = &bus->listeners;
-    if (!audience->needs_merging && !listeners->has_any)
-        return call_list(listeners, audience->general, EVQI_BY_TYPE, event);
-    if (event->target != EVQ_ALL && !audience->general && !audience->is_derived && !listeners->any.general) {
-        return call_list(listeners, *evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET,
-                         event);
+    evqi_outcome outcome;
+    if (!own->needs_merging) {
+        outcome = call_list(listeners, own->general, EVQI_BY_TYPE, event);
+    } else if (event->target != EVQ_ALL && !own->general && !own->is_derived && !listeners->any.general) {
+        outcome = call_list(listeners, *evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET,
+                            event);
+    } else {
+        outcome = call_merged(bus, event, listeners->deliveries);
     }
-    return call_merged(bus, event, listeners->deliveries);
+    if (EVQ_UNLIKELY(outcome == EVQI_UNHEARD)) bus->unheard++;
+    return (evq_flow)outcome;
 }
 
-evqi_outcome evqi_call_listeners_observed(evq_bus *bus, const evq_event *event, evqi_outcome if_unheard) {
+evqi_outcome evqi_deliver(evq_bus *bus, const evq_event *event, bool is_polled) {
     const evq_type outer_type = bus->delivered_type;
     bus->delivered_type = event->type;
+    bus->listeners.depth++;
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->begin) observer->begin(observer, event);
     }
-    evqi_outcome outcome = evqi_call_listeners(bus, event);
-    if (outcome == EVQI_UNHEARD) outcome = if_unheard;
+    evqi_outcome outcome = evqi_outcome_of(evqi_call_listeners(bus, event, event->type));
+    if (is_polled && outcome == EVQI_UNHEARD) {
+        outcome = EVQI_HANDLED;
+        bus->unheard--;
+    }
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->end) observer->end(observer, event, outcome);
     }
     bus->delivered_type = outer_type;
+    evqi_end_delivery(&bus->listeners);
     return outcome;
 }

@@ -74,20 +74,29 @@ EVQ_ALWAYS_INLINE void fetch_ahead(const evq_bus *bus, const evqi_timeline *time
     EVQ_PREFETCH(evqi_roster_list(&bus->listeners.targets, record->target));
 }
 
-static inline void take_from_timeline(const run *r, const evqi_key *key, evq_event *event) {
-    evqi_queue *queue = &r->bus->queue;
-    const evqi_ref ref = key->record;
-    evqi_record *record = evqi_record_at(&queue->pool, ref);
-    evqi_timeline_pop(&r->phase->timeline, key);
-    if (r->phase->timeline.count > CACHED_EVENTS) fetch_ahead(r->bus, &r->phase->timeline);
-    r->phase->clock = record->time;
-    queue->current = ref;
-    describe(r, record, record->priority, event);
-    if (EVQ_UNLIKELY(evqi_record_extras(record).period) && repeat(r, ref, record, event)) return;
-    evqi_queue_unindex(queue, ref, record);
+EVQ_ALWAYS_INLINE void pop_key(const evq_bus *bus, evqi_timeline *timeline, const evqi_key *key) {
+    evqi_timeline_pop(timeline, key);
+    if (timeline->count > CACHED_EVENTS) fetch_ahead(bus, timeline);
+}
+
+/* The record is no longer pending, but keeps its slot while its handlers run. */
+EVQ_ALWAYS_INLINE void retire(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
+    evqi_index_remove(&queue->index, &queue->pool, ref, record);
+    evqi_queue_untally(queue, record->type, queue->pool.classes[record->room].size);
     queue->counts.pending--;
-    record->state = EVQI_GONE;
+    queue->current = ref;
     record->order = 0;
+    record->state = EVQI_GONE;
+}
+
+static void take_from_timeline(const run *r, evqi_record *record, const evqi_key *key, evq_event *event) {
+    const evqi_ref ref = key->record;
+    pop_key(r->bus, &r->phase->timeline, key);
+    r->phase->clock = record->time;
+    r->bus->queue.current = ref;
+    describe(r, record, record->priority, event);
+    if (!evqi_record_extras(record).period || !repeat(r, ref, record, event))
+        retire(&r->bus->queue, ref, record);
 }
 
 /* ---- The lane ---- */
@@ -102,54 +111,109 @@ static void take_from_lane(const run *r, evqi_record *record, evq_event *event) 
 }
 
 static inline bool is_simple(const evqi_record *record) {
-    return (record->state | record->flags) == EVQI_FRESH;
+    return record->state == EVQI_FRESH && !record->flags;
 }
 
-/* The quickest path: delivers fresh records with no extras, from `record` on, while their handles are below
- * `stop` and nothing disturbs the order or the listeners. Returns how many it delivered. */
-EVQ_NOINLINE static uint64_t drain_lane(const run *r, evqi_record *record, uint64_t stop) {
-    evq_bus *bus = r->bus;
-    evqi_lane *lane = &r->phase->lane;
-    const evqi_audience *audiences = bus->listeners.audiences;
-    const uint64_t delivered_before = bus->listeners.deliveries - bus->sent;
-    evq_event event;
-    describe(r, record, lane->open.priority, &event);
-    lane->first_fresh = 0;
-    bus->queue.is_disturbed = false;
-    bus->listeners.depth = 1;
-    do {
-        const evqi_audience *audience = &audiences[record->type];
-        const uint32_t words = record->room;
-        event.type = record->type;
-        event.target = record->target;
-        event.handle.id = record->handle;
-        event.args = record + 1;
-        record = (evqi_record *)(void *)((char *)record + (size_t)words * EVQI_WORD);
-        lane->head += words;
-        bus->queue.counts.pending--;
-        if (EVQ_UNLIKELY(evqi_call_audience(bus, &event, audience) == EVQI_UNHEARD)) bus->unheard++;
-    } while (!bus->queue.is_disturbed && (char *)record != lane->open.tail && is_simple(record) &&
-             record->handle < stop);
-    bus->listeners.depth = 0;
-    if (bus->listeners.unsettled) evqi_listeners_settle(&bus->listeners);
-    return bus->listeners.deliveries - bus->sent - delivered_before;
-}
+/* ---- Draining: the quick ways through a run of simple events that nothing observes ---- */
 
 static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
+/* Where draining must end if it may not reach the handle `stop`. */
+static const char *end_of_drain(const run *r, const evqi_record *record, uint64_t stop) {
+    const char *tail = r->phase->lane.open.tail;
+    if (stop >= r->bus->queue.counts.serial) return tail;
+    while ((const char *)record != tail && is_simple(record) && record->handle < stop)
+        record = evqi_lane_next(record);
+    return (const char *)record;
+}
+
+/* Delivers simple records from `record` up to `end`, unless something disturbs the order or the listeners. */
+EVQ_NOINLINE static void drain_lane(const run *r, evqi_record *record, const char *end) {
+    evq_bus *bus = r->bus;
+    evqi_lane *lane = &r->phase->lane;
+    evq_event event;
+    describe(r, record, lane->open.priority, &event);
+    lane->first_fresh = 0;
+    do {
+        const evq_type type = event.type = record->type;
+        event.target = record->target;
+        event.args = record + 1;
+        event.handle.id = record->handle;
+        const uint32_t words = record->room;
+        record = evqi_lane_next(record);
+        lane->head += words;
+        bus->queue.counts.pending--;
+        evqi_call_listeners(bus, &event, type);
+    } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record)));
+}
+
 /* Drains the lane as far as the budget, the runaway limit and `key`, the timeline's first, allow. */
-static void drain_some(run *r, evqi_record *record, const evqi_key *key) {
+static void drain_some_of_lane(run *r, evqi_record *record, const evqi_key *key) {
+    evq_bus *bus = r->bus;
     evqi_progress *progress = &r->progress;
     const bool is_new = record->handle >= progress->first_new;
     /* Handles rise, so a limit on them is a limit on the count too. */
     uint64_t span = least(r->budget, is_new ? progress->allowance - progress->watch_from
                                             : progress->first_new - record->handle);
     if (key && key->priority == r->phase->lane.open.priority) span = least(span, key->order - record->handle);
-    const uint64_t delivered = drain_lane(r, record, record->handle + least(span, UINT32_MAX));
+    const uint64_t before = bus->listeners.deliveries - bus->sent;
+    drain_lane(r, record, end_of_drain(r, record, record->handle + least(span, UINT32_MAX)));
+    const uint64_t delivered = bus->listeners.deliveries - bus->sent - before;
     r->budget -= delivered;
     if (is_new) progress->allowance -= delivered;
+}
+
+/* Delivers records with no flags from the timeline, starting with `key`'s, while the lane stays empty. */
+EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
+    evq_bus *bus = r->bus;
+    evqi_queue *queue = &bus->queue;
+    evqi_phase *phase = r->phase;
+    const char *const lane_tail = phase->lane.open.tail;
+    const uint64_t most = least(r->budget, r->progress.allowance - r->progress.watch_from);
+    uint64_t left = most;
+    evqi_record *record = evqi_record_at(&queue->pool, key->record);
+    evq_event event;
+    describe(r, record, 0, &event);
+    do {
+        const evqi_ref ref = key->record;
+        const evq_type type = event.type = record->type;
+        r->progress.allowance -= key->order >= r->progress.first_new;
+        event.priority = record->priority;
+        event.time = phase->clock = record->time;
+        event.target = record->target;
+        event.args = record + 1;
+        event.handle.id = record->handle;
+        pop_key(r->bus, &phase->timeline, key);
+        retire(queue, ref, record);
+        evqi_call_listeners(bus, &event, type);
+        evqi_pool_give(&queue->pool, record->room, ref, record);
+        queue->current = 0;
+        if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;
+        key = evqi_timeline_peek(&phase->timeline, &queue->pool, r->progress.now);
+    } while (key && !(record = evqi_record_at(&queue->pool, key->record))->flags);
+    r->budget -= most - left;
+}
+
+/* Drains from `record`, which is first, if it can. `key` is the timeline's first. */
+static bool drain(run *r, evqi_record *record, const evqi_key *key, bool from_lane) {
+    evq_bus *bus = r->bus;
+    if (!bus->head.shortcut_schema || r->is_poll) return false;
+    if (from_lane ? !is_simple(record)
+                  : record->flags || r->progress.allowance <= r->progress.watch_from ||
+                        !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {
+        return false;
+    }
+    bus->queue.is_disturbed = false;
+    bus->listeners.depth++;
+    if (from_lane) {
+        drain_some_of_lane(r, record, key);
+    } else {
+        drain_timeline(r, key);
+    }
+    evqi_end_delivery(&bus->listeners);
+    return true;
 }
 
 /* ---- One phase ---- */
@@ -177,16 +241,13 @@ static evq_status deliver_due(run *r) {
         if (!r->budget) return EVQ_MORE;
 
         const bool from_lane = lane_goes_first(&phase->lane, record, key);
+        if (!from_lane) record = evqi_record_at(&queue->pool, key->record);
         const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
         if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
-            if (!from_lane) record = evqi_record_at(&queue->pool, key->record);
             if (!progress->allowance) return evqi_runaway_report(bus, record->type);
             evqi_runaway_watch(bus, true);
         }
-        if (from_lane && bus->head.shortcut_schema && !r->is_poll && is_simple(record)) {
-            drain_some(r, record, key);
-            continue;
-        }
+        if (drain(r, record, key, from_lane)) continue;
 
         r->budget--;
         progress->allowance -= is_new;
@@ -194,10 +255,9 @@ static evq_status deliver_due(run *r) {
         if (from_lane) {
             take_from_lane(r, record, event);
         } else {
-            take_from_timeline(r, key, event);
+            take_from_timeline(r, record, key, event);
         }
-        const evqi_outcome outcome = evqi_deliver(bus, event, r->is_poll ? EVQI_HANDLED : EVQI_UNHEARD);
-        if (r->is_poll && (outcome == EVQI_HANDLED || outcome == EVQI_UNHEARD)) {
+        if (evqi_deliver(bus, event, r->is_poll) == EVQI_HANDLED && r->is_poll) {
             bus->delivered_type = event->type; /* what the caller posts next counts as its effect */
             return EVQ_MORE;
         }

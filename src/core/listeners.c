@@ -45,48 +45,59 @@ static evqi_listener **type_list(evqi_audience *audience, const evqi_listener *l
     return listener->target == EVQ_ALL ? &audience->general : &audience->targeted;
 }
 
-static void review(evqi_audience *audience) {
-    evqi_listener *first = audience->general;
-    audience->needs_merging = audience->is_derived || audience->targeted || audience->is_general_unsorted;
-    const bool is_sole = !audience->needs_merging && first && !first->next[EVQI_BY_TYPE];
-    audience->sole = is_sole && !first->is_once && first->deaf_through != EVQI_REMOVED ? first : NULL;
-}
-
-static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
-    if (changed->type == EVQ_NO_TYPE) {
-        listeners->has_any = listeners->any.general || listeners->any.targeted;
+static inline void review(const evqi_listeners *listeners, evqi_audience *audience) {
+    const evqi_listener *first = audience->general;
+    audience->needs_merging =
+        audience->targeted || audience->is_derived || audience->is_general_unsorted || listeners->has_any;
+    if (!audience->needs_merging && first && !first->next[EVQI_BY_TYPE] && !first->is_once &&
+        first->deaf_through != EVQI_REMOVED) {
+        audience->thunk = first->thunk;
+        audience->handler = first->handler;
+        audience->user = first->user;
     } else {
-        review(&listeners->audiences[changed->type]);
+        audience->thunk = evqi_call_audience;
+        audience->user = audience;
     }
 }
 
-void evqi_audience_sort(evqi_audience *audience, bool for_broadcast) {
+static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
+    if (changed->type != EVQ_NO_TYPE) {
+        review(listeners, &listeners->audiences[changed->type]);
+    } else if (listeners->has_any != (listeners->any.general || listeners->any.targeted)) {
+        listeners->has_any = !listeners->has_any;
+        for (evq_type type = 0; type < listeners->type_count; type++)
+            review(listeners, &listeners->audiences[type]);
+    }
+}
+
+void evqi_audience_sort(const evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
     if (audience->is_general_unsorted) evqi_list_sort(&audience->general, EVQI_BY_TYPE);
     audience->is_general_unsorted = false;
     if (for_broadcast && audience->is_targeted_unsorted) evqi_list_sort(&audience->targeted, EVQI_BY_TYPE);
     if (for_broadcast) audience->is_targeted_unsorted = false;
-    review(audience);
+    review(listeners, audience);
 }
 
-static void enlist(evqi_listeners *listeners, evqi_listener *listener) {
+static inline void enlist(evqi_listeners *listeners, evqi_listener *listener) {
     evqi_audience *audience = audience_of(listeners, listener);
     evqi_listener **list = type_list(audience, listener);
-    if (*list && evqi_listener_precedes(listener, evqi_list_last(list, EVQI_BY_TYPE))) {
+    const bool is_first = !*list;
+    if (!is_first && evqi_listener_precedes(listener, evqi_list_last(list, EVQI_BY_TYPE))) {
         *(listener->target == EVQ_ALL ? &audience->is_general_unsorted : &audience->is_targeted_unsorted) =
             true;
     }
     evqi_list_append(list, EVQI_BY_TYPE, listener);
-    review_after(listeners, listener);
+    if (is_first || listener->target == EVQ_ALL) review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
     evqi_roster *targets = &listeners->targets;
     if (++targets->count > targets->size) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
     evqi_list_insert_in_order(evqi_roster_list(targets, listener->target), EVQI_BY_TARGET, listener);
 }
 
-static void delist(evqi_listeners *listeners, const evqi_listener *listener) {
-    evqi_audience *audience = audience_of(listeners, listener);
-    evqi_list_remove(type_list(audience, listener), EVQI_BY_TYPE, listener);
-    review_after(listeners, listener);
+static inline void delist(evqi_listeners *listeners, const evqi_listener *listener) {
+    evqi_listener **list = type_list(audience_of(listeners, listener), listener);
+    evqi_list_remove(list, EVQI_BY_TYPE, listener);
+    if (!*list || listener->target == EVQ_ALL) review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
     listeners->targets.count--;
     evqi_list_remove(evqi_roster_list(&listeners->targets, listener->target), EVQI_BY_TARGET, listener);
@@ -106,7 +117,7 @@ bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, ev
     listeners->audiences = evqi_memory_allocate(memory, audiences_size(listeners));
     for (evq_type type = 0; listeners->audiences && type < schema->type_count; type++) {
         listeners->audiences[type] = (evqi_audience){.is_derived = schema->types[type].base != NULL};
-        review(&listeners->audiences[type]);
+        review(listeners, &listeners->audiences[type]);
     }
     return listeners->audiences != NULL;
 }
@@ -240,7 +251,7 @@ void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener)
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
     const bool can_go_now = is_out_of_sight(listeners, listener);
-    evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
+    if (listener->owner != EVQ_ALL) evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
     listener->deaf_through = EVQI_REMOVED;
     listeners->count--;
     (can_go_now ? settle_one : settle_later)(listeners, listener);

@@ -37,13 +37,19 @@ struct evqi_listener {
 
 /* The listeners of one type. Adding to these lists only appends; a delivery sorts them if need be. */
 typedef struct evqi_audience {
-    evqi_listener *sole;     /* the only one that can hear the type, listeners of any type aside; or NULL */
+    /* How to deliver the type: straight to its only listener, or else through evqi_call_audience. */
+    evq_glue_thunk thunk;
+    evq_glue_function handler;
+    void *user;
     evqi_listener *general;  /* on EVQ_ALL */
     evqi_listener *targeted; /* on anything else; only broadcasts walk this list */
     bool is_general_unsorted, is_targeted_unsorted;
     bool is_derived;
-    bool needs_merging; /* if not, `general` is the whole story, listeners of any type aside */
+    bool needs_merging; /* if not, `general` is the whole story */
 } evqi_audience;
+
+/* Calls everyone in `audience` and beyond who hears the event. Returns an evqi_outcome. In deliver.c. */
+evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience);
 
 /* A hash table of lists, which starts as the one in `only`. If it cannot grow, it only gets slower. */
 typedef struct evqi_roster {
@@ -93,7 +99,7 @@ void evqi_listeners_settle(evqi_listeners *listeners);
 
 /* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,
  * because the listeners that they can see keep their relative order. */
-void evqi_audience_sort(evqi_audience *audience, bool for_broadcast);
+void evqi_audience_sort(const evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
 
 static inline evqi_listener **evqi_roster_list(const evqi_roster *roster, evq_target key) {
     return &roster->lists[evqi_hash_target(key, roster->size)];

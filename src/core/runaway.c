@@ -8,10 +8,9 @@ uint64_t evqi_runaway_allowance(const evq_bus *bus) {
     return scaled > LEAST_ALLOWANCE ? scaled : LEAST_ALLOWANCE;
 }
 
-void evqi_runaway_watch(evq_bus *bus, bool is_on) {
-    if (is_on == bus->is_watching) return;
-    for (evq_type type = 0; is_on && type < bus->schema->type_count; type++) bus->causes[type] = EVQ_NO_TYPE;
-    bus->is_watching = is_on;
+void evqi_runaway_toggle_watch(evq_bus *bus) {
+    bus->is_watching = !bus->is_watching;
+    for (evq_type type = 0; type < bus->schema->type_count; type++) bus->causes[type] = EVQ_NO_TYPE;
     bus->delivered_type = EVQ_NO_TYPE;
     evqi_review_shortcuts(bus);
 }

@@ -15,7 +15,11 @@ static inline uint64_t evqi_runaway_grace(uint64_t allowance) {
     return allowance / 8;
 }
 
-void evqi_runaway_watch(evq_bus *bus, bool is_on);
+void evqi_runaway_toggle_watch(evq_bus *bus);
+
+static inline void evqi_runaway_watch(evq_bus *bus, bool is_on) {
+    if (is_on != bus->is_watching) evqi_runaway_toggle_watch(bus);
+}
 
 /* Notes that the event being delivered led to one of `type`. */
 static inline void evqi_runaway_note(evq_bus *bus, evq_type type) {

@@ -4,16 +4,16 @@
 #include "core/post.h"
 #include "core/runaway.h"
 
-EVQ_ALWAYS_INLINE evq_flow deliver_now(evq_bus *bus, const evq_event *event) {
-    bus->sent++;
-    const evqi_outcome outcome = evqi_deliver(bus, event, EVQI_UNHEARD);
-    return outcome == EVQI_UNHEARD ? EVQ_PASS : (evq_flow)outcome;
+static inline evq_flow verdict(unsigned result) {
+    if (EVQ_LIKELY(result <= EVQ_FAILED)) return (evq_flow)result;
+    return result == EVQI_UNHEARD ? EVQ_PASS : EVQ_FAILED;
 }
 
 static evq_flow announce_and_deliver(evq_bus *bus, const evq_event *event) {
     evqi_runaway_note(bus, event->type);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_SEND, .event = event});
-    return deliver_now(bus, event);
+    bus->sent++;
+    return verdict(evqi_deliver(bus, event, false));
 }
 
 /* Handlers never see a NULL string, so arguments that hold one are delivered as a mended copy. */
@@ -47,19 +47,23 @@ static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
     return announce_and_deliver(bus, event);
 }
 
-static inline evq_event sent_event(evq_bus *bus, evq_type type, evq_target target, const void *args) {
+static inline evq_event sent_event(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                                   const void *args) {
     const evq_glue_route *route = &bus->queue.routes[type];
-    return (evq_event){
-        .type = type,
-        .priority = route->priority,
-        .phase = route->phase_number,
-        .time = route->phase->clock,
-        .target = target,
-        .args = args,
-        .sender = EVQ_NO_SENDER,
-        .bus = bus,
-        .schema = bus->schema,
-    };
+    evq_event event;
+    event.type = type;
+    event.priority = route->priority;
+    event.phase = route->phase_number;
+    event.hops = 0;
+    event.time = route->phase->clock;
+    event.target = target;
+    event.args = args;
+    event.sender = EVQ_NO_SENDER;
+    event.handle.id = 0;
+    event.missed = 0;
+    event.bus = bus;
+    event.schema = schema;
+    return event;
 }
 
 EVQ_NOINLINE static evq_flow send_checked(evq_bus *bus, const evq_schema *schema, evq_type type,
@@ -67,7 +71,7 @@ EVQ_NOINLINE static evq_flow send_checked(evq_bus *bus, const evq_schema *schema
     if (!evqi_check_bus(bus, "evq_send") || !evqi_check_schema(bus, schema, type)) return EVQ_FAILED;
     args = evqi_check_event(bus, type, args, "send");
     if (!args) return EVQ_FAILED;
-    evq_event event = sent_event(bus, type, target, args);
+    evq_event event = sent_event(bus, schema, type, target, args);
     return send_event(bus, &event, "send");
 }
 
@@ -78,8 +82,12 @@ evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, ev
                      bus->listeners.depth >= bus->nesting_limit)) {
         return send_checked(bus, schema, type, target, args);
     }
-    const evq_event event = sent_event(bus, type, target, args);
-    return deliver_now(bus, &event);
+    const evq_event event = sent_event(bus, schema, type, target, args);
+    bus->sent++;
+    bus->listeners.depth++;
+    const unsigned result = evqi_call_listeners(bus, &event, type);
+    evqi_end_delivery(&bus->listeners);
+    return verdict(result);
 }
 
 evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args) {

@@ -9,8 +9,11 @@ static bool renew(evqi_table *table, evqi_pool *pool, uint32_t bits) {
     const size_t bytes = sizeof(evqi_ref) << bits;
     const evqi_ref block = evqi_pool_take_block(pool, bytes);
     if (!block) return false;
-    *table = (evqi_table){memset(evqi_pool_at(pool, block), 0, bytes), table->count, UINT32_C(1) << bits,
-                          bits, block};
+    table->chains = memset(evqi_pool_at(pool, block), 0, bytes);
+    table->size = UINT32_C(1) << bits;
+    table->bits = bits;
+    table->lap_shift = table->size / 13 | 1;
+    table->block = block;
     return true;
 }
 

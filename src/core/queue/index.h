@@ -13,6 +13,7 @@ typedef struct evqi_table {
     size_t count;
     uint32_t size; /* a power of two */
     uint32_t bits;
+    uint32_t lap_shift;
     evqi_ref block;
 } evqi_table;
 
@@ -30,8 +31,8 @@ void evqi_index_relink(evqi_index *index, const evqi_pool *pool);
  * lap of the table is shifted a little, or handles that survive at a regular stride would collide. */
 static inline evqi_ref *evqi_handle_chain(const evqi_index *index, uint64_t handle) {
     const evqi_table *table = &index->handles;
-    const uint64_t shift = (handle >> table->bits) * EVQI_GOLDEN_RATIO >> (67 - table->bits);
-    return &table->chains[(handle + shift) & (table->size - 1)];
+    return &table->chains[((uint32_t)handle + (uint32_t)(handle >> table->bits) * table->lap_shift) &
+                          (table->size - 1)];
 }
 
 static inline evqi_ref *evqi_target_chain(const evqi_index *index, evq_target target) {
@@ -91,7 +92,7 @@ static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, e
 
 /* Starts to load what removing a targeted record, and adding another for its target, will touch. */
 EVQ_ALWAYS_INLINE void evqi_index_fetch_neighbours(const evqi_index *index, const evqi_pool *pool,
-                                               const evqi_record *record) {
+                                                   const evqi_record *record) {
     EVQ_PREFETCH(evqi_target_chain(index, record->target));
     if (record->previous_by_target)
         EVQ_PREFETCH(&evqi_record_at(pool, record->previous_by_target)->next_by_target);

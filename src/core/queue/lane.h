@@ -54,6 +54,11 @@ static inline evqi_record *evqi_lane_append(evqi_lane *lane, size_t size) {
     return record;
 }
 
+/* What follows a record in its page. */
+static inline evqi_record *evqi_lane_next(const evqi_record *record) {
+    return (evqi_record *)(void *)((char *)record + (size_t)record->room * EVQI_WORD);
+}
+
 /* The first pending record, or NULL. It frees what is before that, so none of it may be in use. */
 evqi_record *evqi_lane_peek(evqi_lane *lane, evqi_pool *pool);
 

@@ -144,6 +144,7 @@ static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
         if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, place, record);
         record->state = EVQI_FRESH;
     }
+    queue->is_disturbed = true;
     evqi_lane_compact(lane, &queue->pool, queue->schema);
 }
 

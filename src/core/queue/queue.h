@@ -111,10 +111,13 @@ EVQ_ALWAYS_INLINE void evqi_queue_index(evqi_queue *queue, evqi_ref ref, evqi_re
     evqi_index_add(&queue->index, &queue->pool, ref, record);
 }
 
+static inline void evqi_queue_untally(evqi_queue *queue, evq_type type, size_t size) {
+    queue->tallies[type].count--;
+    queue->tallies[type].bytes -= size;
+}
+
 EVQ_ALWAYS_INLINE void evqi_queue_unindex(evqi_queue *queue, evqi_ref ref, const evqi_record *record) {
-    evqi_tally *tally = &queue->tallies[record->type];
-    tally->count--;
-    tally->bytes -= evqi_queue_record_size(queue, record);
+    evqi_queue_untally(queue, record->type, evqi_queue_record_size(queue, record));
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
 }
 

@@ -18,7 +18,7 @@ static void insertion_sort(evqi_key *keys, uint32_t count) {
 
 /* A counting sort on the top bits of the tick leaves each key within a few places of its own. */
 static bool scatter(evqi_chunks *chunks, evqi_bucket *bucket, unsigned bits, evqi_key *sorted) {
-    unsigned bin_bits = evqi_highest_bit(bucket->count) + 2;
+    unsigned bin_bits = evqi_highest_bit(bucket->count) + 1;
     if (bin_bits > MAX_BIN_BITS) bin_bits = MAX_BIN_BITS;
     if (bin_bits > bits) bin_bits = bits;
     const unsigned shift = bits - bin_bits;
