@@ -1,6 +1,4 @@
 /* Comparing arguments, value by value. */
-#include <math.h>
-
 #include "log/compare.h"
 #include "object/path.h"
 #include "json/write.h"
@@ -33,12 +31,17 @@ static double as_double(value v) {
     return evqi_kind_is_signed(kind) ? (double)(int64_t)bits : (double)bits;
 }
 
+/* By its bits, since a game may build with -ffast-math. */
+static bool is_nan(uint64_t bits) {
+    return (bits & INT64_MAX) > UINT64_C(0x7ff0000000000000);
+}
+
 /* Bit for bit, except that processors make different NaNs. */
 static bool are_same_float(double a, double b) {
     uint64_t a_bits, b_bits;
     memcpy(&a_bits, &a, sizeof a);
     memcpy(&b_bits, &b, sizeof b);
-    return a_bits == b_bits || (isnan(a) && isnan(b));
+    return a_bits == b_bits || (is_nan(a_bits) && is_nan(b_bits));
 }
 
 static bool are_same_number(value a, value b) {

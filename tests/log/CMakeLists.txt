@@ -17,6 +17,8 @@ target_link_libraries(log_scenes PRIVATE log_games)
 evq_add_events(dungeon_events dungeon.def)
 add_executable(dungeon dungeon.c)
 target_link_libraries(dungeon PRIVATE dungeon_events)
+# The docs show its sites and its log's size, which must not depend on where the checkout is.
+target_compile_options(dungeon PRIVATE "-fmacro-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/=")
 
 add_test(NAME evq_log_tool COMMAND "${_EVQ_PYTHON_FOUND}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tool.py"
   $<TARGET_FILE:evq-log> $<TARGET_FILE:log_scenes> $<TARGET_FILE:dungeon>)

@@ -53,7 +53,7 @@ void tour_play(evq_bus *bus) {
                post_from(bus, 25, EVERY_EVENT_HIT, 7, &hit, evq_with_phase(evq_after(1), EVERY_PHASE_UI)));
     post_from(bus, 26, EVERY_EVENT_HIT, 8, &hit, evq_after(1));
     evq_forget(bus, 8);
-    evq_cancel_sender(bus, 1234);
+    evq_cancel_sender(bus, UINT64_MAX / 2);
     evq_dispatch_some(bus, EVQ_ALL_PHASES, 140, 1);
     evq_dispatch(bus, 140);
 

@@ -24,13 +24,18 @@ static evq_flow write_diary(const evq_event *event, void *user) {
     return EVQ_PASS;
 }
 
+static evq_bus *record_diary(tape *t, char *diary) {
+    evq_bus *bus = evq_create(&every_schema, NULL);
+    evq_on_any(bus, EVQ_ALL, write_diary, diary);
+    record_to(t, bus, NULL);
+    return bus;
+}
+
 static void an_event_and_its_effect_each_come_once_at_their_times(void **state) {
     (void)state;
     char diary[DIARY_SIZE] = "";
     tape t = {0};
-    evq_bus *bus = evq_create(&every_schema, NULL);
-    evq_on_any(bus, EVQ_ALL, write_diary, diary);
-    record_to(&t, bus, NULL);
+    evq_bus *bus = record_diary(&t, diary);
     every_post_empty(bus, 0, evq_at(10));
     evq_dispatch(bus, 16);
     evq_dispatch(bus, 32);
@@ -79,6 +84,27 @@ static void random_games_replay_exactly(void **state) {
     }
 }
 
+static void numbers_of_every_length_survive(void **state) {
+    (void)state;
+    tape t = {0};
+    evq_bus *bus = evq_create(&every_schema, &(evq_config){.start_time = INT64_MIN + 1});
+    record_to(&t, bus, NULL);
+    for (int bit = 0; bit < 63; bit++) {
+        const evq_time power = (evq_time)1 << bit;
+        every_post_empty(bus, (evq_target)power - 1, evq_with_priority(evq_after(power), INT32_MIN));
+        every_post_empty(bus, (evq_target)power * 2 - 2,
+                         evq_with_sender(evq_every(power / 3 + 1), 0 - (evq_target)power));
+    }
+    evq_cancel_target(bus, 0);
+    evq_dispatch_some(bus, EVQ_ALL_PHASES, INT64_MAX, 200);
+    evq_record_stop(bus);
+    const uint64_t checksum = evq_checksum(bus);
+    assert_replays(&t, bus, NULL);
+    assert_int_equal(evq_checksum(bus), checksum);
+    evq_destroy(bus);
+    free(t.bytes);
+}
+
 static void a_recorded_replay_replays_and_tells_of_loads(void **state) {
     (void)state;
     tape first = record_tour(NULL), second = {0};
@@ -109,9 +135,7 @@ static void a_workers_posts_are_replayed_without_it(void **state) {
     (void)state;
     char diary[DIARY_SIZE] = "";
     tape t = {0};
-    evq_bus *bus = evq_create(&every_schema, NULL);
-    evq_on_any(bus, EVQ_ALL, write_diary, diary);
-    record_to(&t, bus, NULL);
+    evq_bus *bus = record_diary(&t, diary);
     every_post_empty(evq_worker_create(bus, 1024), 0, evq_after(2));
     evq_dispatch(bus, 10);
     evq_record_stop(bus);
@@ -138,7 +162,7 @@ static evq_flow go_wrong(const evq_event *event, void *user) {
     };
     evq_when when = evq_after(fault == 8 ? 2 : 1);
     if (fault == 9) when = evq_with_priority(when, 3);
-    if (fault == 10) when = evq_with_phase(when, EVERY_PHASE_UI);
+    if (fault == 10) when = evq_with_phase(evq_at(11), EVERY_PHASE_UI);
     if (fault == 11) when = evq_with_sender(when, 4);
     if (fault == 12) when = evq_with_period(when, 500);
     if (fault == 13) when = evq_next_frame();
@@ -166,7 +190,7 @@ static void the_first_difference_is_named(void **state) {
         "`Script.last` is 0 in the log and -1 now",
         "the time is 11 in the log and 12 now",
         "the priority is 0 in the log and 3 now",
-        "the time is 11 in the log and 1 now",
+        "the phase is gameplay in the log and ui now",
         "the sender is none in the log and 4 now",
         "the period is 0 in the log and 500 now",
         "waiting for the next frame is off in the log and on now",
@@ -305,6 +329,7 @@ int run_replay_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_and_its_effect_each_come_once_at_their_times),
         cmocka_unit_test(random_games_replay_exactly),
+        cmocka_unit_test(numbers_of_every_length_survive),
         cmocka_unit_test(a_recorded_replay_replays_and_tells_of_loads),
 #if !defined(__STDC_NO_ATOMICS__) && !defined(EVQ_NO_THREADS)
         cmocka_unit_test(a_workers_posts_are_replayed_without_it),

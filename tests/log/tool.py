@@ -260,9 +260,7 @@ class Tool(unittest.TestCase):
             text = ""
             for command in re.findall(r"^\$ (.*)", block[1], re.MULTILINE):
                 printed = run(*command.split(), stderr=subprocess.STDOUT).stdout
-                text += f"$ {command}\n" + re.sub(
-                    r'(posted at |sent at |"file":")/.*?/(?=dungeon\.c)', r"\1", printed
-                )
+                text += f"$ {command}\n{printed}"
             return f"```console\n{text}```"
 
         for page in [DOCS / "debugging.md", DOCS / "evq-log.md"]:
