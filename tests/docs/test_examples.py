@@ -103,7 +103,10 @@ def test_examples(page, toolchain, capsys):
 
 def test_the_readme_adds_an_event_to_the_demo(toolchain):
     event, post = (block for block in README.blocks if "add" in block.options)
-    generate((ROOT / "events.def").read_text(encoding="utf-8") + event.text, toolchain)
+    schema = (ROOT / "events.def").read_text(encoding="utf-8")
+    if event.text.split()[1] in schema:
+        pytest.skip("this checkout has followed the README already")
+    generate(schema + event.text, toolchain)
     demo = ROOT / "examples/demo"
     opening = "void scene_start(evq_bus *bus) {\n"
     scene = (demo / "scene.c").read_text(encoding="utf-8").replace(opening, opening + post.text)
