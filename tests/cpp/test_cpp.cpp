@@ -8,6 +8,7 @@
 #include "cpp_events.h" /* one generated header before evq.hpp, and one after */
 
 #include <evq/evq.hpp>
+#include <evq/trace.h>
 
 #include "cpp_other_events.h"
 #include "support/testing.h"
@@ -54,14 +55,25 @@ void posts_by_argument_type(void **) {
     assert_string_equal(heard.c_str(), "Damage@0axe Blink@0 Critical@5xxxxxxxxxxxxxxxxxxxx Jump@7 ");
 }
 
+evq_flow note_origin(const evq_event *event, void *text) {
+    std::array<char, 1024> chain{};
+    evq_trace_format(event->bus, evq_handle{}, chain.data(), chain.size());
+    *static_cast<std::string *>(text) += chain.data();
+    return EVQ_PASS;
+}
+
 void names_the_caller(void **) {
     const evq::bus bus = make_bus();
-    const auto *site = reinterpret_cast<const evq_site *>(static_cast<evq_bus *>(bus));
+    std::string origins;
+    evq_trace_start(bus, nullptr);
+    evq_on_any(bus, EVQ_ALL, note_origin, &origins);
     bus.post(HERO, game_make_blink());
-    assert_int_equal(site->line, __LINE__ - 1);
+    const std::string posted = "posted at " __FILE__ ":" + std::to_string(__LINE__ - 1);
     bus.send(HERO, game_make_blink());
-    assert_int_equal(site->line, __LINE__ - 1);
-    assert_string_equal(site->file, __FILE__);
+    const std::string sent = "sent at " __FILE__ ":" + std::to_string(__LINE__ - 1);
+    evq_dispatch(bus, 0);
+    assert_contains(origins.c_str(), posted.c_str());
+    assert_contains(origins.c_str(), sent.c_str());
 }
 
 /* ---- Handlers ---- */
