@@ -11,7 +11,10 @@
  *     fixed block.
  *   - One thread uses a bus at a time. Other threads post through <evq/worker.h>.
  *   - A handler may do anything but dispatch, poll, load, restore or destroy its own bus, which is refused.
- *     It must return normally: no longjmp, no exception. */
+ *     It must return normally: no longjmp, no exception.
+ *
+ * Source code keeps working with later versions, but structs may gain fields: start them from zero, fill them
+ * in by name, and rebuild for each minor version. */
 #ifndef EVQ_EVQ_H
 #define EVQ_EVQ_H
 
@@ -105,6 +108,9 @@ EVQ_API const evq_schema *evq_get_schema(const evq_bus *bus);
 /* The bus's latest failure, owned by the bus. Its status is EVQ_OK until there is one. */
 EVQ_API const evq_error *evq_last_error(const evq_bus *bus);
 
+/* Sets that status back to EVQ_OK, to tell afterwards whether a call such as evq_poll has failed. */
+EVQ_API void evq_clear_error(evq_bus *bus);
+
 /* Counts run from evq_create; loading and restoring do not wind them back. */
 typedef struct evq_stats {
     uint64_t posted;    /* a repeating event counts once */
@@ -126,7 +132,8 @@ EVQ_API evq_stats evq_get_stats(const evq_bus *bus);
  * arguments. Returns a null handle on failure. Prefer the generated functions, which check the type. */
 EVQ_API evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, const void *args, evq_when when);
 
-/* Delivers at once, inside this call, and returns the verdict. `args` is as for evq_post. */
+/* Delivers at once, inside this call, and returns the verdict. `args` is as for evq_post. The event has
+ * no sender, and its time is the clock of its type's phase. */
 EVQ_API evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args);
 
 /* Delivers `event` to `target` at once, with one more hop, and returns the verdict. */
@@ -180,16 +187,19 @@ EVQ_API void evq_forget(evq_bus *bus, evq_target target);
  * last delivery. */
 EVQ_API evq_status evq_dispatch(evq_bus *bus, evq_time now);
 
-/* The same for one phase. The others' clocks stand still. */
+/* The same for one phase, while the others' clocks stand still, or for EVQ_ALL_PHASES. */
 EVQ_API evq_status evq_dispatch_phase(evq_bus *bus, evq_phase phase, evq_time now);
 
-/* Delivers at most `budget` events of one phase or of EVQ_ALL_PHASES. If more are due it returns EVQ_MORE,
- * with the clock at the last delivery. The next call continues this dispatch if it has the same `phase` and
- * `now`, and otherwise begins a new one; either way the rest keep their order. */
+/* The same, delivering at most `budget` events; SIZE_MAX means no budget. If more are due it returns
+ * EVQ_MORE, with the clock at the last delivery, and the dispatch stays open: a call with a budget and the
+ * same `phase` and `now` continues it, without releasing next-frame events again. Any other call begins a new
+ * dispatch, and the rest keep their order. A bus keeps one dispatch open, across whole dispatches of other
+ * phases. */
 EVQ_API evq_status evq_dispatch_some(evq_bus *bus, evq_phase phase, evq_time now, size_t budget);
 
-/* The pull form of evq_dispatch_some: returns the next due event that no listener consumes, or NULL when
- * there is none or on failure. The event is valid until the next poll, dispatch, load or restore. */
+/* The pull form of evq_dispatch_some: listeners hear each due event first, and it returns the next one that
+ * they all pass. It returns NULL when there is none, or on failure. Give one loop the same `now` throughout.
+ * The event is valid until the next poll, dispatch, load or restore. */
 EVQ_API const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now);
 
 /* A phase's clock, or 0 if there is no such phase. */
@@ -208,7 +218,7 @@ EVQ_API bool evq_cancel(evq_bus *bus, evq_handle handle);
 
 /* These return how many they cancelled. A type includes those derived from it. A target is matched exactly,
  * so EVQ_ALL means the broadcasts. Those given another target look only at its events; the rest look at
- * every pending event. */
+ * every pending event. EVQ_NO_SENDER is refused. */
 EVQ_API size_t evq_cancel_type(evq_bus *bus, evq_type type);
 EVQ_API size_t evq_cancel_target(evq_bus *bus, evq_target target);
 EVQ_API size_t evq_cancel_type_target(evq_bus *bus, evq_type type, evq_target target);

@@ -53,7 +53,7 @@ typedef struct evq_glue_route {
     int32_t priority;
     uint8_t phase_number;
     uint8_t size_class; /* 0, which is never stocked, if the type cannot take the quick way */
-    bool can_send_as_is;
+    bool can_send_as_is, can_use_lane;
 } evq_glue_route;
 
 static inline void evq_glue_count_one_more(evq_glue_counts *counts) {
@@ -115,7 +115,8 @@ EVQ_API void evq_glue_release(evq_bus *bus, void *memory, size_t size);
 static inline const void *evq_glue_as(const evq_event *event, const evq_schema *schema, evq_type type) {
     if (!event || event->schema != schema) return NULL;
     if (event->type == type) return event->args;
-    return schema->types[event->type].base && evq_type_is(schema, event->type, type) ? event->args : NULL;
+    const bool is_derived = event->type < schema->type_count && schema->types[event->type].base;
+    return is_derived && evq_type_is(schema, event->type, type) ? event->args : NULL;
 }
 
 #ifdef __cplusplus

@@ -86,8 +86,9 @@ EVQ_API evq_status evq_load_file_with(evq_bus *bus, const char *path, const evq_
 /* ---- Comparing ---- */
 
 /* A hash of all that a save would hold, for comparing peers and rollbacks. It is the same on every platform,
- * and after a load as before the save, so it does not look at pending @local events. It allocates nothing,
- * and a handler may call it. Returns 0 only on failure. Another version of evq may give another value. */
+ * and after a load as before the save, so it does not look at pending @local events. It works on a full
+ * bus, and a handler may call it. Returns 0 only on failure. Another version of evq may give another value.
+ */
 EVQ_API uint64_t evq_checksum(evq_bus *bus);
 
 #ifdef __cplusplus

@@ -26,6 +26,7 @@ typedef uint32_t evq_type;
 /* A phase: an index into its schema's `phases`. */
 typedef uint32_t evq_phase;
 #define EVQ_MAX_PHASES 64
+#define EVQ_NO_PHASE (UINT32_MAX - 1)
 
 /* What one value of a field is. */
 typedef enum evq_kind {
@@ -134,6 +135,9 @@ EVQ_API const char *evq_type_name(const evq_schema *schema, evq_type type);
 
 /* The type with this name, or else this former name, or EVQ_NO_TYPE. It is a linear search. */
 EVQ_API evq_type evq_find_type(const evq_schema *schema, const char *name);
+
+/* The same for a phase, or EVQ_NO_PHASE. */
+EVQ_API evq_phase evq_find_phase(const evq_schema *schema, const char *name);
 
 /* Whether `type` is `ancestor` or derives from it. */
 EVQ_API bool evq_type_is(const evq_schema *schema, evq_type type, evq_type ancestor);

@@ -16,15 +16,17 @@
 extern "C" {
 #endif
 
-/* The bytes that a snapshot taken now needs. It holds until the next call on the bus. */
+/* The bytes that a snapshot taken now needs. It holds until the next call on the bus. Snapshots hold whole
+ * pages, so a small game gets much smaller ones from a small `memory_cap`. */
 EVQ_API size_t evq_snapshot_size(evq_bus *bus);
 
 /* Writes a snapshot to the caller's buffer, which need not be aligned and may be copied or moved afterwards.
- * It allocates nothing, and a handler may call it. EVQ_ERROR_SPACE if the buffer is too small. */
+ * It cannot fail for memory, and a handler may call it. EVQ_ERROR_SPACE if the buffer is too small. */
 EVQ_API evq_status evq_snapshot(evq_bus *bus, void *buffer, size_t capacity);
 
 /* Replaces what is pending and the clocks, or changes nothing. Listeners stay. `size` may be more than the
  * snapshot's. The bus may be another one with the same schema and the same memory cap or block size.
+ * EVQ_ERROR_MEMORY if listeners or workers have taken the room that the events had.
  * Handles issued after the snapshot must be dropped, because they will be issued again. */
 EVQ_API evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size);
 

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Later versions may add to the end of this list. */
+/* Later versions may add to the end of this list. The names are public; the macro is not. */
 #define EVQ_STATUS_LIST(X)                                                                                   \
     X(EVQ_OK, "success")                                                                                     \
     X(EVQ_MORE, "not an error: the work is unfinished, so call again")                                       \

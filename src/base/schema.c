@@ -19,6 +19,15 @@ evq_type evq_find_type(const evq_schema *schema, const char *name) {
     return renamed;
 }
 
+evq_phase evq_find_phase(const evq_schema *schema, const char *name) {
+    evq_phase renamed = EVQ_NO_PHASE;
+    for (evq_phase phase = 0; schema && name && phase < schema->phase_count; phase++) {
+        if (strcmp(schema->phases[phase].name, name) == 0) return phase;
+        if (evqi_was_named(schema->phases[phase].former_names, name)) renamed = phase;
+    }
+    return renamed;
+}
+
 bool evq_type_is(const evq_schema *schema, evq_type type, evq_type ancestor) {
     if (!schema || type >= schema->type_count || ancestor >= schema->type_count) return false;
     for (const evq_type_info *info = &schema->types[type]; info; info = info->base) {

@@ -60,6 +60,10 @@ const evq_error *evq_last_error(const evq_bus *bus) {
     return bus ? &bus->error : &no_bus;
 }
 
+void evq_clear_error(evq_bus *bus) {
+    if (bus) bus->error = (evq_error){EVQ_OK, ""};
+}
+
 /* ---- Checks ---- */
 
 bool evqi_refuse_worker(evq_bus *bus, const char *function) {

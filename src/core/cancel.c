@@ -42,6 +42,7 @@ static size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
             if (matches(bus, filter, record)) cancel_record(bus, ref);
         }
     } else {
+        evqi_queue_shrink(queue);
         evqi_index_walk walk = {0};
         for (evqi_ref ref;
              queue->counts.pending && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
@@ -75,6 +76,10 @@ size_t evq_cancel_type_target(evq_bus *bus, evq_type type, evq_target target) {
 
 size_t evq_cancel_sender(evq_bus *bus, evq_target sender) {
     if (!evqi_check_bus(bus, __func__)) return 0;
+    if (sender == EVQ_NO_SENDER) {
+        evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_cancel_sender refuses EVQ_NO_SENDER, which most events have");
+        return 0;
+    }
     return evqi_cancel_matching(bus,
                                 (evqi_filter){.type = EVQ_NO_TYPE, .has_sender = true, .sender = sender});
 }

@@ -108,6 +108,9 @@ evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, vo
     const evqi_audience *own = audience;
     evq_bus *bus = event->bus;
     evqi_listeners *listeners = &bus->listeners;
+    const uint64_t outer_ages = listeners->walked_ages;
+    const evqi_listener *unsettled = listeners->unsettled;
+    listeners->walked_ages = listeners->next_age;
     evqi_outcome outcome;
     if (!own->needs_merging) {
         outcome = call_list(listeners, own->general, EVQI_BY_TYPE, event);
@@ -117,6 +120,8 @@ evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, vo
     } else {
         outcome = call_merged(bus, event, listeners->deliveries);
     }
+    listeners->walked_ages = outer_ages;
+    if (EVQ_UNLIKELY(listeners->unsettled != unsettled)) evqi_listeners_reap(listeners, unsettled);
     if (EVQ_UNLIKELY(outcome == EVQI_UNHEARD)) bus->unheard++;
     return (evq_flow)outcome;
 }

@@ -325,10 +325,14 @@ static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_
     if (check_clocks(bus, first, end, now) != EVQ_OK) return EVQ_ERROR_TIME;
 
     evqi_progress *kept = &bus->queue.progress;
-    bool is_resumed = kept->is_open && kept->phases == phases && kept->now == now;
+    bool is_resumed =
+        kept->is_open && kept->phases == phases && kept->now == now && (is_poll || budget != NO_BUDGET);
     bus->is_dispatching = true;
     run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
-    *kept = (evqi_progress){0};
+    /* A poll loop may run another phase in its body. */
+    const bool is_apart =
+        phases != kept->phases && phases != EVQ_ALL_PHASES && kept->phases != EVQ_ALL_PHASES;
+    if (!is_apart) *kept = (evqi_progress){0};
     if (bus->observers) {
         const evqi_call_kind kind = is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH;
         evqi_observe_call(bus, (evqi_call){.kind = kind, .phase = phases, .now = now, .budget = budget});

@@ -222,14 +222,23 @@ void evqi_listeners_settle(evqi_listeners *listeners) {
     }
 }
 
-/* No delivery under way can be looking at a listener that is deaf to them all. */
-static bool is_out_of_sight(const evqi_listeners *listeners, const evqi_listener *listener) {
-    return !listeners->depth || listener->deaf_through == listeners->deliveries;
+void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since) {
+    for (evqi_listener **link = &listeners->unsettled; *link != since;) {
+        evqi_listener *listener = *link;
+        if (listener->deaf_through != EVQI_REMOVED || listener->age < listeners->walked_ages) {
+            link = &listener->next_unsettled;
+            continue;
+        }
+        *link = listener->next_unsettled;
+        listener->is_unsettled = false;
+        settle_one(listeners, listener);
+    }
 }
 
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order) {
+    const bool can_move_now = !listeners->depth || listener->deaf_through == listeners->deliveries;
     listener->wanted_order = order;
-    (is_out_of_sight(listeners, listener) ? settle_one : settle_later)(listeners, listener);
+    (can_move_now ? settle_one : settle_later)(listeners, listener);
 }
 
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner) {
@@ -250,7 +259,7 @@ void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener)
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
-    const bool can_go_now = is_out_of_sight(listeners, listener);
+    const bool can_go_now = listener->age >= listeners->walked_ages && !listener->is_unsettled;
     if (listener->owner != EVQ_ALL) evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
     listener->deaf_through = EVQI_REMOVED;
     listeners->count--;

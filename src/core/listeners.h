@@ -1,7 +1,8 @@
 /* A bus's listeners, in lists by type, by target and by owner.
  *
- * Deliveries walk these lists while handlers change them. So a listener that is removed or reordered during
- * a delivery keeps its place until the outermost one ends, and evqi_listeners_settle finishes the job. */
+ * Deliveries walk these lists while handlers change them. So a removed listener keeps its place until no walk
+ * can be looking at it, and a reordered one until the outermost delivery ends. Till then they are unsettled.
+ */
 #ifndef EVQI_LISTENERS_H
 #define EVQI_LISTENERS_H
 
@@ -73,6 +74,7 @@ typedef struct evqi_listeners {
     evqi_listener **pages;
     uint32_t page_count, page_capacity;
     uint64_t next_age;
+    uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
     size_t count;
     uint32_t type_count;
     evqi_memory *memory;
@@ -96,6 +98,10 @@ void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
 void evqi_listeners_settle(evqi_listeners *listeners);
+
+/* Frees the removed listeners that nothing can be looking at any more, among those unsettled since `since`.
+ */
+void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since);
 
 /* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,
  * because the listeners that they can see keep their relative order. */

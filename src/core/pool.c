@@ -57,9 +57,8 @@ static void release_spares(evqi_pool *pool) {
 
 static void vacate(evqi_pool *pool, uint32_t number) {
     evqi_page *page = &pool->pages[number];
-    const size_t size = evqi_pool_page_size(pool, page->size_class);
-    evqi_pool_return_memory(pool, page->base, size);
-    pool->held -= size;
+    evqi_pool_return_memory(pool, page->base, page->size);
+    pool->held -= evqi_pool_page_size(pool, page->size_class);
     *page = (evqi_page){.scratch = pool->first_vacant};
     pool->first_vacant = number;
 }
@@ -108,7 +107,8 @@ bool evqi_pool_stock(evqi_pool *pool, unsigned size_class) {
 
     const uint32_t number = pool->first_vacant ? pool->first_vacant : pool->page_count++;
     if (pool->first_vacant) pool->first_vacant = pool->pages[number].scratch;
-    evqi_pool_set_page(pool, number, (evqi_page){.base = base, .size_class = size_class});
+    evqi_pool_set_page(pool, number,
+                       (evqi_page){.base = base, .size = (uint32_t)size, .size_class = size_class});
     pool->held += size;
     if (pool->used + size > pool->peak_used) pool->peak_used = pool->used + size;
 

@@ -17,7 +17,8 @@ enum { EVQI_WORD = 8, EVQI_OFFSET_BITS = 11, EVQI_OFFSET_MASK = (1 << EVQI_OFFSE
 enum { EVQI_RECORD_CLASSES = 60, EVQI_CLASSES = EVQI_RECORD_CLASSES + 32 };
 
 typedef struct evqi_page {
-    char *base; /* NULL while this page number is vacant */
+    char *base;    /* NULL while this page number is vacant */
+    uint32_t size; /* as allocated; a restore may leave it larger than its class needs */
     uint32_t size_class;
     uint32_t scratch; /* the next vacant number; in a page in use, 0 except while something borrows it */
 } evqi_page;

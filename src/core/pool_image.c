@@ -43,27 +43,45 @@ uintptr_t evqi_pool_image_address(const char *image, evqi_ref ref) {
     return base + (uintptr_t)(ref & EVQI_OFFSET_MASK) * EVQI_WORD;
 }
 
-/* Memory got in advance for a page larger than usual. */
+/* Memory for a page larger than usual, on its way to a number. */
 typedef struct large_page {
     struct large_page *next;
-    size_t size;
+    uint32_t size, number;
 } large_page;
 
-/* Gets all the memory that reading needs: usual pages as spares, and the others in `*large`, in order. */
+static void add_large(large_page **list, void *base, size_t size, uint32_t number) {
+    large_page *page = base;
+    *page = (large_page){*list, (uint32_t)size, number};
+    *list = page;
+}
+
+/* Marks the smallest page in use that can serve as `number`. A full bus has no other memory to turn to. */
+static bool claim_large(evqi_pool *pool, const evqi_pool *stored, const char *image, uint32_t number) {
+    const size_t size = size_of_stored_page(stored, image, number);
+    evqi_page *best = NULL;
+    for (uint32_t i = 1; i < pool->page_count; i++) {
+        evqi_page *page = &pool->pages[i];
+        if (!page->base || page->scratch || page->size < size || (best && best->size <= page->size)) continue;
+        if (size_of_page(pool, i) != size_of_stored_page(stored, image, i)) best = page;
+    }
+    if (best) best->scratch = number;
+    return best != NULL;
+}
+
+/* Gets all the memory that reading needs: usual pages as spares, and the others claimed or in `*large`. */
 static bool obtain_pages(evqi_pool *pool, const evqi_pool *stored, const char *image, large_page **large) {
     size_t wanted = 0;
     size_t in_use = 0;
     for (uint32_t number = 1; number < pool->page_count; number++) {
         in_use += size_of_page(pool, number) == pool->page_size;
     }
-    for (uint32_t number = stored->page_count; number-- > 1;) {
+    for (uint32_t number = 1; number < stored->page_count; number++) {
         const size_t size = size_of_stored_page(stored, image, number);
         wanted += size == pool->page_size;
         if (size <= pool->page_size || size == size_of_page(pool, number)) continue;
-        large_page *page = evqi_memory_allocate(pool->memory, size);
-        if (!page) return false;
-        *page = (large_page){*large, size};
-        *large = page;
+        void *base = evqi_memory_allocate(pool->memory, size);
+        if (base) add_large(large, base, size, number);
+        if (!base && !claim_large(pool, stored, image, number)) return false;
     }
     while (in_use + pool->spare_count < wanted) {
         char *base = evqi_memory_allocate(pool->memory, pool->page_size);
@@ -73,10 +91,33 @@ static bool obtain_pages(evqi_pool *pool, const evqi_pool *stored, const char *i
     return evqi_pool_reserve_numbers(pool, stored->page_count);
 }
 
-static char *take_large(large_page **list) {
-    large_page *page = *list;
-    *list = page->next;
-    return (char *)page;
+static void undo_obtaining(evqi_pool *pool, large_page *large) {
+    for (large_page *next; large; large = next) {
+        next = large->next;
+        evqi_memory_release(pool->memory, large, large->size);
+    }
+    for (uint32_t number = 1; number < pool->page_count; number++) {
+        if (pool->pages[number].base) pool->pages[number].scratch = 0;
+    }
+}
+
+/* Leaves each number with the memory that it will have, or with none if a spare will do. A page that keeps
+ * its number and size keeps its address, which is the usual case in a rollback. */
+static void assign_pages(evqi_pool *pool, const evqi_pool *stored, const char *image, large_page *large) {
+    for (uint32_t number = 1; number < pool->page_count; number++) {
+        evqi_page *page = &pool->pages[number];
+        if (!page->base || size_of_page(pool, number) == size_of_stored_page(stored, image, number)) continue;
+        if (page->scratch) {
+            add_large(&large, page->base, page->size, page->scratch);
+        } else {
+            evqi_pool_return_memory(pool, page->base, page->size);
+        }
+        page->base = NULL;
+    }
+    for (uint32_t number = pool->page_count; number < stored->page_count; number++)
+        pool->pages[number].base = NULL;
+    for (; large; large = large->next)
+        pool->pages[large->number] = (evqi_page){.base = (char *)large, .size = large->size};
 }
 
 bool evqi_pool_read_image(evqi_pool *pool, const char *image, bool *moved) {
@@ -84,30 +125,19 @@ bool evqi_pool_read_image(evqi_pool *pool, const char *image, bool *moved) {
     memcpy(&stored, image, sizeof stored);
     large_page *large = NULL;
     if (!obtain_pages(pool, &stored, image, &large)) {
-        while (large) {
-            const size_t size = large->size;
-            evqi_memory_release(pool->memory, take_large(&large), size);
-        }
+        undo_obtaining(pool, large);
         return false;
     }
-
-    /* A page that keeps its number and size keeps its address, which is the usual case in a rollback. */
-    for (uint32_t number = 1; number < pool->page_count; number++) {
-        const size_t size = size_of_page(pool, number);
-        if (!size || size == size_of_stored_page(&stored, image, number)) continue;
-        evqi_pool_return_memory(pool, pool->pages[number].base, size);
-        pool->pages[number].base = NULL;
-    }
+    assign_pages(pool, &stored, image, large);
     const char *contents = image + sizeof stored + stored.page_count * sizeof(evqi_page);
     for (uint32_t number = 1; number < stored.page_count; number++) {
         evqi_page page = stored_page(image, number);
         if (page.base) {
+            const evqi_page *own = &pool->pages[number];
             const size_t size = evqi_pool_page_size(&stored, page.size_class);
-            char *base = number < pool->page_count ? pool->pages[number].base : NULL;
-            if (!base)
-                base = size > pool->page_size && large ? take_large(&large)
-                                                       : evqi_pool_obtain_memory(pool, size);
+            char *base = own->base ? own->base : evqi_pool_obtain_memory(pool, size);
             *moved |= base != page.base;
+            page.size = own->base ? own->size : pool->page_size;
             page.base = memcpy(base, contents, size);
             contents += size;
         }

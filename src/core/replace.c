@@ -23,9 +23,15 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
         if (clocks[phase] == INT64_MIN)
             return evqi_error_set(error, EVQ_ERROR_TIME, "a clock reads INT64_MIN");
     }
+    evqi_queue_finish_current(&bus->queue);
     if (bus->memory.cap != SIZE_MAX) evqi_release_spare_memory(bus);
-    *replacement = (evqi_replacement){bus, bus->queue};
-    if (!evqi_queue_init(&bus->queue, bus->schema, &bus->memory, clocks, 0)) {
+    *replacement =
+        (evqi_replacement){.bus = bus, .old = bus->queue, .is_in_place = !bus->queue.counts.pending};
+    if (replacement->is_in_place) {
+        for (evq_phase i = 0; i < bus->schema->phase_count; i++)
+            replacement->old_clocks[i] = bus->queue.phases[i].clock;
+        evqi_queue_reset(&bus->queue, clocks);
+    } else if (!evqi_queue_init(&bus->queue, bus->schema, &bus->memory, clocks, 0)) {
         evqi_replace_abandon(replacement);
         return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory for a second queue beside the one in use");
     }
@@ -52,6 +58,19 @@ static const char *entry_fault(evqi_queue *queue, const evqi_entry *entry) {
     }
 }
 
+/* An event takes less room in a lane, so what came from one must go back, or a full bus's save might not fit.
+ */
+static bool may_use_lane(evqi_replacement *replacement, const evqi_entry *entry) {
+    const bool is_due = entry->time == replacement->bus->queue.phases[entry->phase].clock;
+    if (!is_due || entry->state != EVQI_TIMED || entry->handle != entry->order ||
+        entry->phase < replacement->last_phase)
+        return false;
+    if (entry->phase == replacement->last_phase && entry->handle < replacement->last_handle) return false;
+    replacement->last_phase = entry->phase;
+    replacement->last_handle = entry->handle;
+    return true;
+}
+
 evq_status evqi_replace_add(evqi_replacement *replacement, const evqi_entry *entry, evq_error *error) {
     evqi_queue *queue = &replacement->bus->queue;
     const evq_type_info *info = &queue->schema->types[entry->type];
@@ -61,7 +80,8 @@ evq_status evqi_replace_add(evqi_replacement *replacement, const evqi_entry *ent
                               entry->handle, fault);
     size_t args_size;
     const evq_status status = evqi_args_measure(&info->args, entry->args, &args_size, error);
-    if (status != EVQ_OK || evqi_queue_add(queue, entry, args_size, false)) return status;
+    if (status != EVQ_OK || evqi_queue_add(queue, entry, args_size, may_use_lane(replacement, entry)))
+        return status;
     return evqi_error_set(error, EVQ_ERROR_MEMORY,
                           "no memory for %s after %zu events, beside the %zu that are pending now",
                           info->name, queue->counts.pending, replacement->old.counts.pending);
@@ -78,12 +98,19 @@ void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pen
 }
 
 void evqi_replace_commit(evqi_replacement *replacement) {
-    evqi_queue_destroy(&replacement->old);
+    if (!replacement->is_in_place) evqi_queue_destroy(&replacement->old);
     evqi_note_replacement(replacement->bus, replacement->old.counts.pending,
                           replacement->old.counts.peak_pending);
 }
 
 void evqi_replace_abandon(evqi_replacement *replacement) {
-    evqi_queue_destroy(&replacement->bus->queue);
-    replacement->bus->queue = replacement->old;
+    evqi_queue *queue = &replacement->bus->queue;
+    if (replacement->is_in_place) {
+        evqi_queue_reset(queue, replacement->old_clocks);
+        queue->counts = replacement->old.counts;
+        queue->progress = replacement->old.progress;
+    } else {
+        evqi_queue_destroy(queue);
+        *queue = replacement->old;
+    }
 }

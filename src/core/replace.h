@@ -1,7 +1,8 @@
 /* Replacing everything that is pending, or nothing: how a load gets its events into a bus.
  *
- * The old queue is set aside while the new one is built, so the two must fit in memory together. These
- * functions check what they are given, and describe a failure in `error` without reporting it. */
+ * The old queue is set aside while the new one is built, so the two must fit in memory together, unless the
+ * old one is empty and can be reused. These functions check what they are given, and describe a failure in
+ * `error` without reporting it. */
 #ifndef EVQI_REPLACE_H
 #define EVQI_REPLACE_H
 
@@ -10,6 +11,10 @@
 typedef struct evqi_replacement {
     evq_bus *bus;
     evqi_queue old;
+    bool is_in_place;
+    evq_time old_clocks[EVQ_MAX_PHASES];
+    evq_phase last_phase; /* of the last event offered to a lane */
+    uint64_t last_handle;
 } evqi_replacement;
 
 /* The bus must be idle. `clocks` has one for each phase. If this succeeds, either commit or abandon. */

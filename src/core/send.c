@@ -16,7 +16,8 @@ static evq_flow announce_and_deliver(evq_bus *bus, const evq_event *event) {
     return verdict(evqi_deliver(bus, event, false));
 }
 
-/* Handlers never see a NULL string, so arguments that hold one are delivered as a mended copy. */
+/* For arguments with a NULL string, which handlers never see, and for those from a visitor, which may belong
+ * to a pending event that a handler then cancels. */
 static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const char *verb) {
     const evq_type_info *info = &bus->schema->types[event->type];
     size_t size;
@@ -43,7 +44,8 @@ static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
                   info->name, (unsigned long)bus->listeners.depth);
         return EVQ_FAILED;
     }
-    if (!evqi_args_are_ready(&info->args, event->args)) return deliver_copy(bus, event, verb);
+    if (bus->queue.pins || !evqi_args_are_ready(&info->args, event->args))
+        return deliver_copy(bus, event, verb);
     return announce_and_deliver(bus, event);
 }
 

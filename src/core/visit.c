@@ -10,7 +10,7 @@ typedef struct place {
     uint64_t order, handle;
 } place;
 
-enum { PLACES_ON_STACK = 32 };
+enum { PLACES_ON_STACK = 64 };
 
 static bool precedes(const place *a, const place *b) {
     if (a->group != b->group) return a->group < b->group;
@@ -95,6 +95,7 @@ static size_t take_scratch(evq_bus *bus, size_t wanted, void **scratch) {
 
 void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
     place on_stack[PLACES_ON_STACK];
+    evqi_queue_shrink(&bus->queue);
     void *scratch;
     const size_t size = take_scratch(bus, (bus->queue.counts.pending + 1) * sizeof(place), &scratch);
     batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.counts.serial};
@@ -117,6 +118,7 @@ void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
 void evqi_visit_unordered(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
     evqi_queue *queue = &bus->queue;
     evqi_queue_index_lanes(queue);
+    evqi_queue_shrink(queue);
     queue->pins++;
     evqi_index_walk walk = {0};
     for (evqi_ref ref; (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {

@@ -96,8 +96,8 @@ static void free_worker(evqi_worker **link) {
 }
 
 static void admit(evq_bus *bus) {
-    for (evqi_worker **link = &bus->workers; *link && admit_from(*link);) {
-        if ((*link)->is_ended) {
+    for (evqi_worker **link = &bus->workers; *link;) {
+        if (admit_from(*link) && (*link)->is_ended) {
             free_worker(link);
         } else {
             link = &(*link)->next;

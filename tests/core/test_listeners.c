@@ -195,6 +195,52 @@ static void unheard_events_are_counted(void **state) {
     assert_int_equal(evq_get_stats(bus).unheard, 4);
 }
 
+static bool fire_now(const evq_pending *pending, void *user) {
+    (void)user;
+    evq_forward(bus, &pending->event, pending->event.target);
+    return true;
+}
+
+static void a_visited_event_keeps_its_arguments_when_a_handler_cancels_it(void **state) {
+    (void)state;
+    game_on_say(bus, 7, die, NULL);
+    game_post_say(bus, 7, game_make_say("last words"), evq_after(1));
+    evq_visit_pending(bus, fire_now, NULL);
+    assert_heard("last words");
+}
+
+static evq_flow wait_again(const evq_event *event, void *user) {
+    ++*(int *)user;
+    evq_set_listener_once(event->bus, evq_on(event->bus, GAME_EVENT_MOVE, EVQ_ALL, wait_again, user));
+    return EVQ_PASS;
+}
+
+static evq_flow send_many(const evq_event *event, void *user) {
+    (void)user;
+    for (int i = 0; i < 10000; i++) send_move(event->target);
+    return EVQ_PASS;
+}
+
+static void listeners_that_come_and_go_inside_one_delivery_are_reused(void **state) {
+    (void)state;
+    int calls = 0;
+    evq_on(bus, GAME_EVENT_BLINK, 1, send_many, NULL);
+    evq_set_listener_once(bus, evq_on(bus, GAME_EVENT_MOVE, EVQ_ALL, wait_again, &calls));
+    const size_t bytes = evq_get_stats(bus).bytes;
+    game_send_blink(bus, 1);
+    assert_int_equal(calls, 10000);
+    assert_int_equal(evq_get_stats(bus).bytes, bytes);
+}
+
+static void cancelling_by_no_sender_is_refused(void **state) {
+    (void)state;
+    post_move(1, evq_asap());
+    assert_int_equal(evq_cancel_sender(bus, EVQ_NO_SENDER), 0);
+    assert_failed(bus, EVQ_ERROR_ARGUMENT, "refuses EVQ_NO_SENDER");
+    evq_clear_error(bus);
+    assert_ok(evq_last_error(bus)->status);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(targets_hear_their_own_events_and_broadcasts),
@@ -208,6 +254,9 @@ int main(void) {
         TEST(events_cross_to_another_bus_with_their_details),
         TEST(bulk_cancels_take_what_they_name),
         TEST(unheard_events_are_counted),
+        TEST(a_visited_event_keeps_its_arguments_when_a_handler_cancels_it),
+        TEST(listeners_that_come_and_go_inside_one_delivery_are_reused),
+        TEST(cancelling_by_no_sender_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

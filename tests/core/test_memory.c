@@ -286,6 +286,19 @@ static void an_event_takes_only_the_room_it_needs(void **state) {
     assert_in_range(evq_get_stats(bus).bytes / COUNT, 1, 128);
 }
 
+static void array_items_keep_their_alignment_when_the_queue_is_packed(void **state) {
+    (void)state;
+    const Lanes lanes = {1, 2, 3, 4};
+    for (uint32_t i = 0; i < 3000; i++) {
+        evq_cancel(bus, post_text(i % 3 * 8, evq_asap()));
+        if (i % 100 == 0) game_post_follow(bus, 1, (game_follow_args){{&lanes, 1}}, evq_asap());
+    }
+    for (int i = 0; i < 30; i++) {
+        assert_int_equal(
+            (uintptr_t)game_as_follow(evq_poll(bus, EVQ_ALL_PHASES, 0))->path.items % _Alignof(Lanes), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(posting_copies_deeply),
@@ -300,6 +313,7 @@ int main(void) {
         TEST(endless_posting_and_cancelling_stays_bounded),
         TEST(a_changing_mix_of_sizes_reuses_memory),
         TEST(an_event_takes_only_the_room_it_needs),
+        TEST(array_items_keep_their_alignment_when_the_queue_is_packed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -235,6 +235,27 @@ static void large_crowds_keep_strict_order(void **state) {
     }
 }
 
+static void a_poll_loop_may_run_another_phase(void **state) {
+    (void)state;
+    int polled = 0;
+    post_move(1, evq_asap());
+    for (const evq_event *event; polled < 9 && (event = evq_poll(bus, GAME_PHASE_GAMEPLAY, 5)); polled++) {
+        evq_repost(bus, event, EVQ_ALL, evq_next_frame());
+        assert_ok(evq_dispatch_phase(bus, evq_find_phase(&game_schema, "ui"), 5));
+    }
+    assert_int_equal(polled, 1);
+    assert_int_equal(evq_dispatch_phase(bus, evq_find_phase(&game_schema, "sound"), 5), EVQ_ERROR_ARGUMENT);
+}
+
+static void a_plain_dispatch_runs_every_phase_after_an_unfinished_poll(void **state) {
+    (void)state;
+    game_post_click(bus, 1, game_make_click(1), evq_asap());
+    assert_non_null(evq_poll(bus, EVQ_ALL_PHASES, 5));
+    post_move(2, evq_asap());
+    assert_ok(evq_dispatch(bus, 5));
+    assert_int_equal(evq_pending_count(bus), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(types_keep_their_order_of_posting),
@@ -248,6 +269,8 @@ int main(void) {
         TEST(a_runaway_through_sends_polls_or_repeats_is_named_too),
         TEST(only_what_the_dispatch_posted_counts_towards_its_limit),
         TEST(large_crowds_keep_strict_order),
+        TEST(a_poll_loop_may_run_another_phase),
+        TEST(a_plain_dispatch_runs_every_phase_after_an_unfinished_poll),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

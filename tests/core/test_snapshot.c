@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include <evq/save.h>
 #include <evq/snapshot.h>
 
 #include "fixture.h"
@@ -99,6 +100,48 @@ static void what_does_not_fit_is_refused(void **state) {
     assert_int_equal(evq_time_left(bus, kept), 7);
 }
 
+static void a_fixed_block_rolls_back_from_full(void **state) {
+    (void)state;
+    static char block[1 << 20];
+    for (uint32_t count = 10; count < 6000; count = count * 3 / 2) {
+        remake_bus((evq_config){.block = block, .block_size = sizeof block});
+        for (uint32_t i = 0; i < count; i++) game_post_move(bus, i, game_make_move(i), evq_after(1 + i));
+        assert_ok(evq_snapshot(bus, image, sizeof image));
+        for (int round = 0; round < 2; round++) {
+            for (uint32_t i = 0; game_post_move(bus, i, game_make_move(i), evq_after(1 + i)).id;) i++;
+            assert_ok(evq_restore(bus, image, sizeof image));
+        }
+        assert_ok(evq_dispatch(bus, count));
+        assert_int_equal(evq_get_stats(bus).delivered, count);
+        tear_down(state);
+    }
+}
+
+static void a_nearly_full_bus_loads_into_an_empty_one_of_its_size(void **state) {
+    (void)state;
+    for (evq_time delay = 0; delay < 2; delay++) {
+        remake_bus((evq_config){.memory_cap = 256 << 10});
+        evq_handle last = {0};
+        for (evq_handle next; (next = post_move(0, evq_after(delay))).id;) last = next;
+        for (uint64_t i = 0; i < last.id / 8; i++) evq_cancel(bus, (evq_handle){last.id - i});
+        const uint64_t checksum = evq_checksum(bus);
+        assert_ok(evq_save(bus, image, sizeof image, NULL));
+        evq_cancel_all(bus);
+        assert_ok(evq_load(bus, image, sizeof image, NULL, NULL));
+        remake_bus((evq_config){.memory_cap = 256 << 10});
+        assert_ok(evq_load(bus, image, sizeof image, NULL, NULL));
+        assert_int_equal(evq_checksum(bus), checksum);
+
+        /* Running out half way leaves an empty bus as it was. */
+        remake_bus((evq_config){.memory_cap = 128 << 10, .start_time = 77});
+        const uint64_t empty = evq_checksum(bus);
+        assert_int_equal(evq_load(bus, image, sizeof image, NULL, NULL), EVQ_ERROR_MEMORY);
+        assert_int_equal(evq_checksum(bus), empty);
+        post_move(1, evq_after(1));
+        assert_int_equal(evq_poll(bus, EVQ_ALL_PHASES, 100)->time, 78);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(restoring_rewinds_events_clocks_and_handles_but_not_listeners),
@@ -106,6 +149,8 @@ int main(void) {
         TEST(a_snapshot_from_a_handler_starts_after_its_event),
         TEST(a_snapshot_shrinks_after_a_burst),
         TEST(what_does_not_fit_is_refused),
+        TEST(a_fixed_block_rolls_back_from_full),
+        TEST(a_nearly_full_bus_loads_into_an_empty_one_of_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,6 +118,17 @@ static void what_a_full_bus_cannot_admit_waits_in_the_ring(void **state) {
     assert_failed(bus, EVQ_ERROR_MEMORY, "no memory to post Move");
 }
 
+static void a_stuck_worker_does_not_hold_up_the_next(void **state) {
+    (void)state;
+    static char text[70000];
+    memset(text, 'x', sizeof text - 1);
+    remake_bus((evq_config){.memory_cap = 300000});
+    assert_true(game_post_say(evq_worker_create(bus, 180000), 1, game_make_say(text), evq_asap()).id);
+    assert_true(game_post_blink(evq_worker_create(bus, 1000), 1, evq_asap()).id);
+    assert_int_equal(evq_poll(bus, EVQ_ALL_PHASES, 0)->type, GAME_EVENT_BLINK);
+    assert_failed(bus, EVQ_ERROR_MEMORY, "no memory to post Say");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(finished_workers_enter_in_order_of_creation),
@@ -125,6 +136,7 @@ int main(void) {
         TEST(a_worker_can_only_post),
         TEST(an_ended_workers_events_still_enter),
         TEST(what_a_full_bus_cannot_admit_waits_in_the_ring),
+        TEST(a_stuck_worker_does_not_hold_up_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

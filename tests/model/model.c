@@ -28,6 +28,13 @@ typedef struct waiting {
     evq_when when;
 } waiting;
 
+typedef struct progress {
+    bool is_open;
+    evq_phase phases, phase;
+    evq_time now;
+    uint64_t first_new, allowance;
+} progress;
+
 typedef struct world {
     struct world *owner; /* for a worker */
     evq_config config;
@@ -43,10 +50,7 @@ typedef struct world {
     uint32_t depth, visitors;
     evq_stats stats;
     evq_event current;
-    bool is_open;
-    evq_phase phases, phase;
-    evq_time now;
-    uint64_t first_new, allowance;
+    progress run, kept;
 } world;
 
 #define WORLD(bus) ((world *)(void *)(bus))
@@ -301,20 +305,20 @@ static void take(world *w, item *it) {
     const evq_pending *p = &it->pending;
     erase(w, it);
     w->current = p->event;
-    w->clocks[w->phase] = p->event.time;
+    w->clocks[w->run.phase] = p->event.time;
     w->stats.delivered++;
     if (!p->period) return;
-    if (p->is_skipping) w->current.missed = (uint64_t)((w->now - p->event.time) / p->period);
+    if (p->is_skipping) w->current.missed = (uint64_t)((w->run.now - p->event.time) / p->period);
     it->pending.event.time += ((evq_time)w->current.missed + 1) * p->period;
     it->order = w->next_order++;
     insert(w, it);
 }
 
 static void release_next_frame(world *w) {
-    for (item *it; (it = first_of(w, w->phase, true));) {
+    for (item *it; (it = first_of(w, w->run.phase, true));) {
         erase(w, it);
         it->pending.is_next_frame = false;
-        it->pending.event.time = w->clocks[w->phase];
+        it->pending.event.time = w->clocks[w->run.phase];
         insert(w, it);
     }
 }
@@ -324,11 +328,11 @@ static void begin(evq_bus *bus, evq_phase phases, evq_time now) {
     for (const waiting *m = w->inbox; m < w->inbox + w->inbox_count; m++)
         post(bus, m->type, m->target, &m->id, m->when);
     w->inbox_count = 0;
-    w->phases = phases;
-    w->phase = phases == EVQ_ALL_PHASES ? 0 : phases;
-    w->now = now;
-    w->first_new = w->next_order;
-    w->allowance = w->config.runaway_limit;
+    w->run.phases = phases;
+    w->run.phase = phases == EVQ_ALL_PHASES ? 0 : phases;
+    w->run.now = now;
+    w->run.first_new = w->next_order;
+    w->run.allowance = w->config.runaway_limit;
     release_next_frame(w);
 }
 
@@ -338,22 +342,29 @@ static evq_status run(evq_bus *bus, evq_phase phases, evq_time now, size_t budge
     for (evq_phase i = 0; i < PHASES; i++) {
         if ((phases == i || phases == EVQ_ALL_PHASES) && now < w->clocks[i]) return EVQ_ERROR_TIME;
     }
-    if (!w->is_open || w->phases != phases || w->now != now) begin(bus, phases, now);
-    w->is_open = false;
+    if (w->kept.is_open && w->kept.phases == phases && w->kept.now == now &&
+        (is_poll || budget != SIZE_MAX)) {
+        w->run = w->kept;
+    } else {
+        begin(bus, phases, now);
+    }
+    if (phases == w->kept.phases || phases == EVQ_ALL_PHASES || w->kept.phases == EVQ_ALL_PHASES)
+        w->kept.is_open = false;
     for (;;) {
-        item *it = first_of(w, w->phase, false);
+        item *it = first_of(w, w->run.phase, false);
         if (!it || it->pending.event.time > now) {
-            w->clocks[w->phase] = now;
-            if (phases != EVQ_ALL_PHASES || ++w->phase == PHASES) return EVQ_OK;
+            w->clocks[w->run.phase] = now;
+            if (phases != EVQ_ALL_PHASES || ++w->run.phase == PHASES) return EVQ_OK;
             release_next_frame(w);
             continue;
         }
         if (!budget--) break;
-        if (it->order >= w->first_new && !w->allowance--) return EVQ_ERROR_RUNAWAY;
+        if (it->order >= w->run.first_new && !w->run.allowance--) return EVQ_ERROR_RUNAWAY;
         take(w, it);
         if (deliver(w, &w->current, !is_poll) == EVQ_PASS && is_poll) break;
     }
-    w->is_open = true;
+    w->kept = w->run;
+    w->kept.is_open = true;
     return EVQ_MORE;
 }
 

@@ -335,6 +335,7 @@ static void run_frame(void) {
             observe_event(event);
             if (one_in(3)) act(event);
             if (is_real()) payload_check(event);
+            if (one_in(10)) OBSERVE(game.calls->dispatch_some(game.bus, 2, now, SIZE_MAX));
         }
         return;
     }

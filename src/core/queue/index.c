@@ -27,12 +27,9 @@ void evqi_index_relink(evqi_index *index, const evqi_pool *pool) {
     index->targets.chains = evqi_pool_at(pool, index->targets.block);
 }
 
-static void fit_table(evqi_index *index, evqi_table *table, evqi_pool *pool, size_t wanted, bool may_shrink) {
-    uint32_t bits = may_shrink ? FEWEST_BITS : table->bits;
-    while (bits < MOST_BITS && (size_t)1 << bits < wanted) bits++;
+static void rehash(evqi_index *index, evqi_table *table, evqi_pool *pool, uint32_t bits) {
     const evqi_table old = *table;
     if (bits == old.bits || !renew(table, pool, bits)) return;
-
     const bool by_handle = table == &index->handles;
     for (uint32_t chain = 0; chain < old.size; chain++) {
         if (chain + 16 < old.size && old.chains[chain + 16]) {
@@ -52,7 +49,19 @@ static void fit_table(evqi_index *index, evqi_table *table, evqi_pool *pool, siz
     evqi_pool_give_block(pool, old.block);
 }
 
+static void fit_table(evqi_index *index, evqi_table *table, evqi_pool *pool, size_t chains_each,
+                      bool may_shrink) {
+    /* Under a cap, events need the room more. Chains still average two records at most. */
+    const size_t most = pool->memory->cap / 32 / sizeof(evqi_ref);
+    uint32_t bits = may_shrink ? FEWEST_BITS : table->bits;
+    while (bits < MOST_BITS && (size_t)1 << bits < table->count * chains_each && (size_t)2 << bits <= most)
+        bits++;
+    rehash(index, table, pool, bits);
+    table->crowded_at = table->size / chains_each;
+    if (table->crowded_at < table->count) table->crowded_at = table->count + table->count / 4;
+}
+
 void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink) {
-    fit_table(index, &index->handles, pool, index->handles.count * 2, may_shrink);
-    fit_table(index, &index->targets, pool, index->targets.count, may_shrink);
+    fit_table(index, &index->handles, pool, 2, may_shrink);
+    fit_table(index, &index->targets, pool, 1, may_shrink);
 }

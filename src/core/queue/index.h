@@ -10,7 +10,7 @@
 
 typedef struct evqi_table {
     evqi_ref *chains;
-    size_t count;
+    size_t count, crowded_at;
     uint32_t size; /* a power of two */
     uint32_t bits;
     uint32_t lap_shift;
@@ -66,10 +66,10 @@ void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink);
 
 static inline void evqi_index_add(evqi_index *index, evqi_pool *pool, evqi_ref ref, evqi_record *record) {
     evqi_index_link_handle(index, ref, record);
-    bool is_crowded = ++index->handles.count > index->handles.size / 2;
+    bool is_crowded = ++index->handles.count > index->handles.crowded_at;
     if (record->target != EVQ_ALL) {
         evqi_index_link_target(index, pool, ref, record);
-        is_crowded |= ++index->targets.count > index->targets.size;
+        is_crowded |= ++index->targets.count > index->targets.crowded_at;
     }
     if (EVQ_UNLIKELY(is_crowded)) evqi_index_fit(index, pool, false);
 }

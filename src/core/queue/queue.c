@@ -28,6 +28,16 @@ static size_t routes_size(const evq_schema *schema) {
     return ((size_t)schema->type_count + 1) * sizeof(evq_glue_route);
 }
 
+/* A lane moves its records by whole words, so nothing in them may need more. Deep nesting is assumed to. */
+static bool is_word_aligned(const evq_struct_info *info, int depth) {
+    if (info->alignment > EVQI_WORD || (info->has_indirect && depth > 2)) return false;
+    for (uint32_t i = 0; info->has_indirect && i < info->field_count; i++) {
+        const evq_field *field = &info->fields[i];
+        if (field->kind == EVQ_KIND_STRUCT && !is_word_aligned(field->struct_info, depth + 1)) return false;
+    }
+    return true;
+}
+
 static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
     _Static_assert(sizeof(evqi_record) == EVQ_GLUE_HEADER_SIZE &&
                        offsetof(evqi_record, handle) == EVQ_GLUE_HANDLE_OFFSET &&
@@ -39,7 +49,8 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
                             .priority = info->priority,
                             .phase_number = (uint8_t)info->phase,
                             .can_send_as_is = !info->is_abstract && !info->args.has_indirect};
-    if (!route.can_send_as_is || info->args.size > EVQ_GLUE_LARGEST_QUICK || info->args.alignment > EVQI_WORD)
+    route.can_use_lane = is_word_aligned(&info->args, 0);
+    if (!route.can_send_as_is || !route.can_use_lane || info->args.size > EVQ_GLUE_LARGEST_QUICK)
         return route;
     const size_t size = sizeof(evqi_record) + evqi_round_up(info->args.size, EVQI_WORD);
     const evqi_record fresh = {.type = type, .state = EVQI_FRESH, .room = (uint8_t)(size / EVQI_WORD)};
@@ -165,7 +176,7 @@ void evqi_queue_release_spare_memory(evqi_queue *queue) {
 }
 
 void evqi_queue_shrink(evqi_queue *queue) {
-    if (queue->index.handles.size / 16 <= queue->counts.pending + 1024) return;
+    if (queue->pins || queue->index.handles.size / 16 <= queue->counts.pending + 1024) return;
     evqi_index_fit(&queue->index, &queue->pool, true);
     recycle(queue, false);
 }
@@ -251,7 +262,8 @@ static inline void unschedule(evqi_queue *queue, evqi_record *record) {
 static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size_t size) {
     const evq_struct_info *info = &queue->schema->types[entry->type].args;
     evqi_lane *lane = &queue->phases[entry->phase].lane;
-    if (entry->period || size > evqi_lane_limit(&queue->pool) || info->alignment > EVQI_WORD) return NULL;
+    if (entry->period || size > evqi_lane_limit(&queue->pool) || !queue->routes[entry->type].can_use_lane)
+        return NULL;
     if (lane->open.priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
     if (!evqi_lane_has_room(lane, size) && !reserve_lane(queue, lane, size)) return NULL;
     queue->is_disturbed |= lane->open.priority != entry->priority;
@@ -298,6 +310,20 @@ void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
         if (ref != queue->current) evqi_pool_give(&queue->pool, record->room, ref, record);
     }
     record->state = EVQI_GONE;
+}
+
+void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {
+    evqi_queue_index_lanes(queue);
+    evqi_index_walk walk = {0};
+    while (queue->counts.pending)
+        evqi_queue_remove(queue, evqi_index_next(&queue->index, &queue->pool, &walk));
+    for (evq_phase i = 0; i < queue->schema->phase_count; i++) {
+        evqi_phase *phase = &queue->phases[i];
+        phase->clock = clocks[i];
+        evqi_lane_peek(&phase->lane, &queue->pool);
+        evqi_timeline_reset(&phase->timeline, phase->clock);
+    }
+    queue->progress = (evqi_progress){0};
 }
 
 static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {

@@ -33,12 +33,21 @@ static bool grow_array(evqi_pool *pool, evqi_key_array *array) {
     return true;
 }
 
+void evqi_timeline_reset(evqi_timeline *timeline, evq_time clock) {
+    while (timeline->stale) evqi_timeline_sweep_step(timeline);
+    const evqi_chunks chunks = timeline->wheel.chunks;
+    memset(&timeline->wheel, 0, sizeof timeline->wheel);
+    timeline->wheel.chunks = chunks;
+    timeline->wheel.cursor = evqi_tick_of(clock);
+    timeline->horizon = timeline->wheel.cursor - 1;
+    timeline->front_next = timeline->front.count = 0;
+    timeline->heap_limit = SMALL_HEAP;
+}
+
 bool evqi_timeline_init(evqi_timeline *timeline, evqi_pool *pool, uint32_t chunk_size, evq_time clock) {
     memset(timeline, 0, sizeof *timeline);
     timeline->wheel.chunks = (evqi_chunks){.pool = pool, .mask = chunk_size / EVQI_WORD - 1};
-    timeline->wheel.cursor = evqi_tick_of(clock);
-    timeline->horizon = timeline->wheel.cursor - 1;
-    timeline->heap_limit = SMALL_HEAP;
+    evqi_timeline_reset(timeline, clock);
     return grow_array(pool, &timeline->front) && grow_array(pool, &timeline->heap);
 }
 

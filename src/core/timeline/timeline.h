@@ -110,6 +110,9 @@ static inline void evqi_timeline_note_stale(evqi_timeline *timeline) {
     if (EVQ_UNLIKELY(++timeline->stale > timeline->count / 2 + 32)) evqi_timeline_sweep_step(timeline);
 }
 
+/* Starts again at any `clock`. No live key may remain. */
+void evqi_timeline_reset(evqi_timeline *timeline, evq_time clock);
+
 /* Removes every stale key, and gives the pool the chunks that are not needed. */
 void evqi_timeline_trim(evqi_timeline *timeline);
 
