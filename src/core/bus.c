@@ -126,6 +126,8 @@ void evqi_release(evq_bus *bus, void *place, size_t size) {
 
 void evqi_review_shortcuts(evq_bus *bus) {
     bus->head.shortcut_schema = bus->observers || bus->is_watching ? NULL : bus->schema;
+    evqi_observer *first = bus->observers;
+    bus->quick_observer = first && !first->next && first->timed_post && !bus->is_watching ? first : NULL;
     bus->head.counts = &bus->queue.counts;
     bus->head.routes = bus->queue.routes;
     bus->queue.is_disturbed = true;

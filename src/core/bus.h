@@ -28,6 +28,8 @@ struct evq_bus {
     evq_bus_head head; /* first, for inline code */
     const evq_schema *schema;
     evqi_observer *observers;
+    evqi_observer
+        *quick_observer; /* the only one, if it has `timed_post` and no runaway is being watched for */
     uint32_t nesting_limit;
     bool is_worker; /* then only the site, `staged`, the schema, the worker calls and the errors are in use */
     bool is_dispatching;

@@ -166,7 +166,7 @@ static void drain_some_of_lane(run *r, evqi_record *record, const evqi_key *key)
 }
 
 /* Delivers records with no flags from the timeline, starting with `key`'s, while the lane stays empty. */
-EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
+EVQ_ALWAYS_INLINE void drain_timeline_for(run *r, const evqi_key *key, evqi_observer *observer) {
     evq_bus *bus = r->bus;
     evqi_queue *queue = &bus->queue;
     evqi_phase *phase = r->phase;
@@ -187,7 +187,9 @@ EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
         event.handle.id = record->handle;
         pop_key(r->bus, &phase->timeline, key);
         retire(queue, ref, record);
-        evqi_call_listeners(bus, &event, type);
+        if (observer) observer->begin(observer, &event);
+        const unsigned result = evqi_call_listeners(bus, &event, type);
+        if (observer) observer->end(observer, &event, evqi_outcome_of(result));
         evqi_pool_give(&queue->pool, record->room, ref, record);
         queue->current = 0;
         if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;
@@ -196,10 +198,19 @@ EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
     r->budget -= most - left;
 }
 
+/* Two copies of the loop, so that a bus with no observer never looks for one. */
+EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
+    if (r->bus->quick_observer) {
+        drain_timeline_for(r, key, r->bus->quick_observer);
+    } else {
+        drain_timeline_for(r, key, NULL);
+    }
+}
+
 /* Drains from `record`, which is first, if it can. `key` is the timeline's first. */
 static bool drain(run *r, evqi_record *record, const evqi_key *key, bool from_lane) {
     evq_bus *bus = r->bus;
-    if (!bus->head.shortcut_schema || r->is_poll) return false;
+    if (r->is_poll || !(bus->head.shortcut_schema || (bus->quick_observer && !from_lane))) return false;
     if (from_lane ? !is_simple(record)
                   : record->flags || r->progress.allowance <= r->progress.watch_from ||
                         !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {

@@ -5,6 +5,8 @@
 
 #include <evq/evq.h>
 
+struct evqi_record;
+
 /* Which pending events a bulk cancel takes. */
 typedef struct evqi_filter {
     evq_type type; /* or EVQ_NO_TYPE for any */
@@ -54,6 +56,9 @@ struct evqi_observer {
     void (*begin)(evqi_observer *observer, const evq_event *event);
     void (*end)(evqi_observer *observer, const evq_event *event, evqi_outcome outcome);
     void (*destroy)(evqi_observer *observer); /* the bus is being destroyed; it has been detached */
+    /* For speed, a bus's only observer may be told of a post with no options this way instead of by `call`.
+     * The site is still in the bus. An observer that has this must have `begin` and `end`. */
+    void (*timed_post)(evqi_observer *observer, const struct evqi_record *record);
     evqi_observer *next;
 };
 

@@ -11,22 +11,15 @@ void *evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_
     return staged->args;
 }
 
-evq_handle evq_glue_post_staged(evq_bus *bus) {
-    const evqi_staged_post *staged = &bus->staged;
-    return evq_glue_post(bus, staged->schema, staged->record.type, staged->record.target, staged->args,
-                         &staged->when);
-}
-
 EVQ_NOINLINE static void *stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                                 evq_time time, bool is_absolute) {
     const evq_when when = is_absolute ? evq_at(time) : evq_after(time);
     return evq_glue_stage(bus, schema, type, target, &when);
 }
 
-void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                             evq_time time, bool is_absolute) {
-    if (EVQ_UNLIKELY(bus->head.shortcut_schema != schema))
-        return stage(bus, schema, type, target, time, is_absolute);
+/* Queues an event but for its arguments, or returns NULL if that takes the general way. */
+EVQ_ALWAYS_INLINE evqi_record *add_timed(evq_bus *bus, evq_type type, evq_target target, evq_time time,
+                                         bool is_absolute) {
     evqi_queue *queue = &bus->queue;
     const evq_glue_route route = queue->routes[type];
     evqi_timeline *timeline = &route.phase->timeline;
@@ -36,7 +29,7 @@ void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type ty
     /* Whatever is not in the future, or overflows, fails one of the first two comparisons. */
     if (EVQ_UNLIKELY(tick <= present || tick - present > INT64_MAX || !slots.idle ||
                      !evqi_timeline_has_room(timeline))) {
-        return stage(bus, schema, type, target, time, is_absolute);
+        return NULL;
     }
 
     const evqi_key key = {tick, queue->counts.serial++, slots.idle, route.priority};
@@ -54,5 +47,30 @@ void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type ty
     record->priority = key.priority;
     evqi_queue_index(queue, key.record, record, slots.size);
     evqi_timeline_push(timeline, key, route.phase->clock);
-    return record + 1;
+    return record;
+}
+
+void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                             evq_time time, bool is_absolute) {
+    evqi_record *record = EVQ_LIKELY(bus->head.shortcut_schema == schema)
+                              ? add_timed(bus, type, target, time, is_absolute)
+                              : NULL;
+    return EVQ_LIKELY(record) ? record + 1 : stage(bus, schema, type, target, time, is_absolute);
+}
+
+evq_handle evq_glue_post_staged(evq_bus *bus) {
+    const evqi_staged_post *staged = &bus->staged;
+    const evq_type type = staged->record.type;
+    const evq_target target = staged->record.target;
+    const evq_when *when = &staged->when;
+    evqi_observer *observer = bus->quick_observer;
+    const bool is_quick = observer && when->flags <= EVQ_WHEN_AT && staged->schema == bus->schema;
+    evqi_record *record = is_quick ? add_timed(bus, type, target, when->time, when->flags) : NULL;
+    if (!record) return evq_glue_post(bus, staged->schema, type, target, staged->args, when);
+    const size_t size = bus->schema->types[type].args.size;
+    for (size_t at = 0; at < size; at += EVQI_WORD)
+        memcpy((char *)(record + 1) + at, staged->args + at, EVQI_WORD);
+    observer->timed_post(observer, record);
+    bus->head.site = (evq_site){0};
+    return (evq_handle){record->handle};
 }

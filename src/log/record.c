@@ -4,6 +4,7 @@
 #include <evq/log.h>
 
 #include "log/writer.h"
+#include "object/event.h"
 #include "save/file.h"
 
 enum { DEFAULT_FLUSH_INTERVAL = 8, DEFAULT_BLOCK_SIZE = 64 << 10 };
@@ -48,6 +49,24 @@ static void on_call(evqi_observer *observer, const evqi_call *call) {
         if (evqi_log_write_quick_post(&self->writer, &post)) return;
     }
     record_call(self, call);
+}
+
+EVQ_NOINLINE static void record_timed_post(recorder *self, const evqi_record *record) {
+    evq_bus *bus = self->writer.bus;
+    evq_event event = evqi_plain_event(bus->schema, record->type, record + 1);
+    event.time = record->time;
+    event.target = record->target;
+    event.handle.id = record->handle;
+    record_call(self, &(evqi_call){.kind = EVQI_CALL_POST, .event = &event, .site = bus->head.site});
+}
+
+static void on_timed_post(evqi_observer *observer, const evqi_record *record) {
+    recorder *self = (recorder *)observer;
+    const evq_bus *bus = self->writer.bus;
+    const evqi_plain_post post = {
+        record->type, record->target, record->handle, bus->queue.phases[record->phase].clock,
+        record->time, record + 1,     bus->head.site};
+    if (!evqi_log_write_quick_post(&self->writer, &post)) record_timed_post(self, record);
 }
 
 static void on_cancelled(evqi_observer *observer, const evq_event *event) {
@@ -107,7 +126,8 @@ static evq_status start(evq_bus *bus, evq_output output, FILE *file, const evq_r
                      .cancelled = on_cancelled,
                      .begin = on_begin,
                      .end = on_end,
-                     .destroy = destroy},
+                     .destroy = destroy,
+                     .timed_post = on_timed_post},
         .flush_interval = settings.flush_interval ? settings.flush_interval : DEFAULT_FLUSH_INTERVAL,
         .file = file,
     };

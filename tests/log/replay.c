@@ -64,7 +64,7 @@ static void random_games_replay_exactly(void **state) {
         random_game_listen(&game, bus);
         random_game again = game;
         tape t = {0};
-        evq_trace_start(bus, &(evq_trace_options){.depth = 2, .history = 9});
+        if (seed % 4 < 2) evq_trace_start(bus, &(evq_trace_options){.depth = 2, .history = 9});
         record_to(&t, bus, &(evq_record_options){.block_size = (uint32_t)seed * 40});
         random_game_play(&game, bus, seed, 500);
         const uint64_t checksum = evq_checksum(bus);
