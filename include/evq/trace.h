@@ -41,10 +41,11 @@ typedef struct evq_trace_options {
 } evq_trace_options;
 
 /* Starts tracing. `options` may be NULL. A trace that runs out of memory later loses causes, and nothing else
- * fails. EVQ_ERROR_BUSY from a handler, or if the bus is being traced already. */
+ * fails. A handler may start it, and is then not known as a cause. EVQ_ERROR_BUSY if the bus is being traced
+ * already. */
 EVQ_API evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options);
 
-/* Frees the trace, if there is one, as evq_destroy does too. EVQ_ERROR_BUSY from a handler. */
+/* Frees the trace, if there is one, as evq_destroy does too. A handler may call it. */
 EVQ_API evq_status evq_trace_stop(evq_bus *bus);
 
 typedef enum evq_origin {

@@ -138,9 +138,7 @@ evqi_outcome evqi_deliver(evq_bus *bus, const evq_event *event, bool is_polled) 
         outcome = EVQI_HANDLED;
         bus->unheard--;
     }
-    for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
-        if (observer->end) observer->end(observer, event, outcome);
-    }
+    evqi_observe_end(bus, event, outcome);
     bus->delivered_type = outer_type;
     evqi_end_delivery(&bus->listeners);
     return outcome;

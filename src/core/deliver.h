@@ -16,6 +16,12 @@ static inline evqi_outcome evqi_outcome_of(unsigned result) {
     return result <= EVQI_UNHEARD ? (evqi_outcome)result : EVQI_FAILED;
 }
 
+static inline void evqi_observe_end(evq_bus *bus, const evq_event *event, evqi_outcome outcome) {
+    for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
+        if (observer->end) observer->end(observer, event, outcome);
+    }
+}
+
 static inline void evqi_end_delivery(evqi_listeners *listeners) {
     listeners->depth--;
     if (EVQ_UNLIKELY(listeners->unsettled) && !listeners->depth) evqi_listeners_settle(listeners);

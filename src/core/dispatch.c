@@ -189,7 +189,8 @@ EVQ_ALWAYS_INLINE void drain_timeline_for(run *r, const evqi_key *key, evqi_obse
         retire(queue, ref, record);
         if (observer) observer->begin(observer, &event);
         const unsigned result = evqi_call_listeners(bus, &event, type);
-        if (observer) observer->end(observer, &event, evqi_outcome_of(result));
+        if (observer)
+            evqi_observe_end(bus, &event, evqi_outcome_of(result)); /* the observers may have changed */
         evqi_pool_give(&queue->pool, record->room, ref, record);
         queue->current = 0;
         if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;

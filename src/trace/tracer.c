@@ -150,6 +150,7 @@ static void on_end(evqi_observer *observer, const evq_event *event, evqi_outcome
         return;
     }
     evqi_node *node = tracer->running;
+    if (!node) return; /* its handler started the trace */
     tracer->running = node->link;
     node->cause.fate = evqi_fate_of(outcome);
     if (evqi_nodes_find(&tracer->nodes, event->handle) == node) evqi_nodes_retire(&tracer->nodes, node);
@@ -173,8 +174,7 @@ evqi_tracer *evqi_tracer_of(evq_bus *bus) {
 }
 
 evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
-    const evq_status status = evqi_check_idle(bus, __func__);
-    if (status != EVQ_OK) return status;
+    if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
     if (evqi_tracer_of(bus)) return evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is being traced already");
     evq_trace_options settings = options ? *options : (evq_trace_options){0};
     if (!settings.history) settings.history = DEFAULT_HISTORY;
@@ -200,7 +200,7 @@ evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
 }
 
 evq_status evq_trace_stop(evq_bus *bus) {
-    const evq_status status = evqi_check_idle(bus, __func__);
-    if (status == EVQ_OK) evqi_observer_end(bus, evqi_observer_find(bus, destroy));
-    return status;
+    if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
+    evqi_observer_end(bus, evqi_observer_find(bus, destroy));
+    return EVQ_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <evq/snapshot.h>
+#include <evq/trace.h>
 
 #include "support/testing.h"
 
@@ -133,6 +134,8 @@ static evq_flow act(const evq_event *event, void *user) {
     if (choice < 5) call_at_random(event->bus, &game->random, game->has_locals);
     if (choice == 5) return evq_forward(event->bus, event, random_target(&game->random));
     if (choice == 6) evq_cancel(event->bus, event->handle);
+    if (choice == 9) evq_trace_stop(event->bus);
+    if (choice == 10 && evq_trace_stop(event->bus) == EVQ_OK) evq_trace_start(event->bus, NULL);
     if (choice == 7) evq_repost(event->bus, event, event->target, evq_after(3));
     if (choice > 12 && event->type == EVERY_EVENT_PLAIN) {
         every_plain_args echo = *every_as_plain(event);

@@ -293,10 +293,32 @@ static void a_capped_bus_gives_the_trace_one_share(void **state) {
     evq_destroy(bus);
 }
 
+static evq_flow restart_trace(const evq_event *event, void *user) {
+    assert_int_equal(evq_trace_stop(event->bus), EVQ_OK);
+    assert_int_equal(evq_trace_start(event->bus, NULL), EVQ_OK);
+    story_send_pong(event->bus, 0);
+    return post_hit(event, user);
+}
+
+static void a_handler_may_start_and_stop_the_trace(void **state) {
+    (void)state;
+    evq_bus *bus = evq_create(&story_schema, NULL);
+    evq_handle hit;
+    evq_on(bus, STORY_EVENT_PING, EVQ_ALL, send_scream, NULL);
+    evq_on(bus, STORY_EVENT_SCREAM, EVQ_ALL, restart_trace, &hit);
+    for (evq_time start = 0; start < 20; start += 10) {
+        const evq_handle ping = POST(bus, 1, PING, 0, evq_at(start + 1));
+        evq_dispatch(bus, start + 9);
+        assert_int_equal(evq_trace_fate(bus, ping), EVQ_FATE_UNKNOWN);
+        assert_int_equal(evq_trace_fate(bus, hit), EVQ_FATE_UNHEARD);
+        assert_int_equal(chain_of(bus, hit).causes[0].line, 20);
+    }
+    evq_destroy(bus);
+}
+
 static evq_flow try_to_switch(const evq_event *event, void *user) {
     (void)user;
-    assert_int_equal(evq_trace_stop(event->bus), EVQ_ERROR_BUSY);
-    assert_int_equal(evq_trace_start(event->bus, NULL), EVQ_ERROR_BUSY);
+
     assert_int_equal(evq_set_profiler(event->bus, NULL), EVQ_ERROR_BUSY);
     return EVQ_CONSUME;
 }
@@ -358,6 +380,7 @@ int main(void) {
         cmocka_unit_test(earlier_and_restored_events_have_no_known_origin),
         cmocka_unit_test(a_full_trace_loses_causes_and_nothing_else),
         cmocka_unit_test(a_capped_bus_gives_the_trace_one_share),
+        cmocka_unit_test(a_handler_may_start_and_stop_the_trace),
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(a_profiler_sees_nested_pairs),
     };
