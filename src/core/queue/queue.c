@@ -313,6 +313,7 @@ void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
 }
 
 void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {
+    const bool had_events = queue->counts.pending > 0;
     evqi_queue_index_lanes(queue);
     evqi_index_walk walk = {0};
     while (queue->counts.pending)
@@ -324,6 +325,9 @@ void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {
         evqi_timeline_reset(&phase->timeline, phase->clock);
     }
     queue->progress = (evqi_progress){0};
+    if (!had_events) return;
+    evqi_index_fit(&queue->index, &queue->pool, true);
+    recycle(queue, true);
 }
 
 static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {

@@ -129,7 +129,7 @@ static inline void evqi_queue_finish_current(evqi_queue *queue) {
     queue->current = 0;
 }
 
-/* Empties the queue and sets its clocks, without allocating. Nothing may be in delivery. */
+/* Empties the queue and sets its clocks. It cannot fail. Nothing may be in delivery. */
 void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks);
 
 /* Gives the allocator whatever the queue can do without. */
