@@ -10,9 +10,7 @@ add_subdirectory(src)
 
 if(EVQ_IS_TOP_LEVEL)
   enable_testing()
-  if(EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt" AND NOT EVQ_NO_FILES)
-    add_subdirectory(tools)
-  endif()
+  add_subdirectory(tools)
 endif()
 
 include(cmake/Install.cmake)

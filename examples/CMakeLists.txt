@@ -1,5 +1,3 @@
-foreach(example demo arcade lockstep)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${example}/CMakeLists.txt")
-    add_subdirectory(${example})
-  endif()
-endforeach()
+add_subdirectory(demo)
+add_subdirectory(arcade)
+add_subdirectory(lockstep)

@@ -50,9 +50,7 @@ if(is_bare_metal AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
 endif()
 
 foreach(part base core packet object json save trace log)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
 
 # evq's own tools and tests link evq_internal to call functions that the shared library hides.

@@ -12,8 +12,7 @@ CMAKE = shutil.which(os.environ.get("CMAKE", "cmake"))
 def copy_evq(folder):
     """Only what a project that includes evq may need."""
     for name in ("cmake", "codegen", "include", "src", "tools"):
-        if (ROOT / name).exists():
-            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "CMakeLists.txt", folder)
     return folder
 
