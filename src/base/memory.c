@@ -75,10 +75,22 @@ evq_status evqi_memory_init(evqi_memory *memory, const evq_config *config, evq_e
     return EVQ_OK;
 }
 
+/* A slab is taken whole, so it must be small beside what the bus holds already. */
+static void *take_huge(evqi_memory *memory, size_t size) {
+    if (memory->allocator.allocate != call_malloc || memory->cap != SIZE_MAX ||
+        memory->bytes < 2 * EVQI_SLAB_SIZE)
+        return NULL;
+    if (size == EVQI_SLAB_PAGE_SIZE) return evqi_slabs_take(&memory->slabs);
+    return size % EVQI_SLAB_SIZE ? NULL : evqi_huge_allocate(size);
+}
+
 void *evqi_memory_allocate(evqi_memory *memory, size_t size) {
     if (!size || size > memory->cap - memory->bytes) return NULL;
-    void *place = memory->allocator.allocate ? memory->allocator.allocate(size, memory->allocator.user)
-                                             : take_from_block(memory, evqi_round_up(size, GRAIN));
+    void *place = take_huge(memory, size);
+    if (!place) {
+        place = memory->allocator.allocate ? memory->allocator.allocate(size, memory->allocator.user)
+                                           : take_from_block(memory, evqi_round_up(size, GRAIN));
+    }
     if (!place) return NULL;
     memory->bytes += size;
     if (memory->bytes > memory->peak_bytes) memory->peak_bytes = memory->bytes;
@@ -88,6 +100,7 @@ void *evqi_memory_allocate(evqi_memory *memory, size_t size) {
 void evqi_memory_release(evqi_memory *memory, void *place, size_t size) {
     if (!place) return;
     memory->bytes -= size;
+    if (size == EVQI_SLAB_PAGE_SIZE && evqi_slabs_give(&memory->slabs, place)) return;
     if (memory->allocator.release) {
         memory->allocator.release(place, size, memory->allocator.user);
     } else {

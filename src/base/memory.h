@@ -4,6 +4,8 @@
 
 #include <evq/evq.h>
 
+#include "base/huge_pages.h"
+
 typedef struct evqi_gap evqi_gap;
 
 typedef struct evqi_memory {
@@ -11,6 +13,7 @@ typedef struct evqi_memory {
     evqi_gap *gaps;          /* whose free parts are these, by address */
     size_t cap;              /* SIZE_MAX for none */
     size_t bytes, peak_bytes;
+    evqi_slabs slabs; /* only with malloc and no cap */
 } evqi_memory;
 
 /* Reads the allocator, block and cap of a config, which may be NULL. */
