@@ -47,8 +47,9 @@ typedef struct evq_glue_lane {
 
 /* One for each type. */
 typedef struct evq_glue_route {
-    evq_glue_lane *lane; /* one that is always full, if the type cannot take the quick way */
-    uint64_t first_word; /* of its record in a lane */
+    evq_glue_lane *lane;       /* one that is always full, if the type cannot take the quick way */
+    uint64_t first_word;       /* of its record in a lane */
+    uint64_t first_timed_word; /* and in the timeline */
     struct evqi_phase *phase;
     int32_t priority;
     uint8_t phase_number;

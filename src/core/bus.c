@@ -40,8 +40,8 @@ static void name_largest_types(evq_bus *bus) {
         if (found < TYPES_TO_NAME) found++;
     }
     for (size_t i = 0; i < found; i++) {
-        evqi_error_append(&bus->error, "%s %zu %s (%zu bytes)", i ? "," : "; most of it is",
-                          tallies[largest[i]].count, evq_type_name(bus->schema, largest[i]),
+        evqi_error_append(&bus->error, "%s %lu %s (%zu bytes)", i ? "," : "; most of it is",
+                          (unsigned long)tallies[largest[i]].count, evq_type_name(bus->schema, largest[i]),
                           tallies[largest[i]].bytes);
     }
 }

@@ -31,10 +31,10 @@ static inline bool matches(const evq_bus *bus, const evqi_filter *filter, const 
     return filter->type == EVQ_NO_TYPE || evq_type_is(bus->schema, record->type, filter->type);
 }
 
-static size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
+EVQ_ALWAYS_INLINE size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
     evqi_queue *queue = &bus->queue;
     const size_t before = queue->counts.pending;
-    evqi_queue_index_lanes(queue);
+    if (queue->index.handles.count < before) evqi_queue_index_lanes(queue);
     if (filter->has_target && filter->target != EVQ_ALL) {
         for (evqi_ref ref = *evqi_target_chain(&queue->index, filter->target), next; ref; ref = next) {
             const evqi_record *record = evqi_record_at(&queue->pool, ref);
@@ -88,6 +88,28 @@ size_t evq_cancel_all(evq_bus *bus) {
     return evqi_check_bus(bus, __func__) ? evqi_cancel_matching(bus, (evqi_filter){.type = EVQ_NO_TYPE}) : 0;
 }
 
+/* A target's events and listeners are scattered, and each list is a chain of cache misses. Walking both lists
+ * together first, and fetching what removal will touch, overlaps those misses. */
+EVQ_ALWAYS_INLINE void fetch_for_forgetting(const evq_bus *bus, evq_target target) {
+    const evqi_queue *queue = &bus->queue;
+    const evqi_listener *listener = *evqi_roster_list(&bus->listeners.targets, target);
+    evqi_ref ref = *evqi_target_chain(&queue->index, target);
+    for (int steps = 0; steps < 16 && (ref || listener); steps++) {
+        if (ref) {
+            const evqi_record *record = evqi_record_at(&queue->pool, ref);
+            EVQ_PREFETCH(evqi_handle_chain(&queue->index, record->handle));
+            ref = record->next_by_target;
+        }
+        if (listener) {
+            EVQ_PREFETCH(&listener->next_unsettled);
+            EVQ_PREFETCH(&listener->previous[EVQI_BY_TYPE]->next[EVQI_BY_TYPE]);
+            if (listener->next[EVQI_BY_TYPE])
+                EVQ_PREFETCH(&listener->next[EVQI_BY_TYPE]->previous[EVQI_BY_TYPE]);
+            listener = listener->next[EVQI_BY_TARGET];
+        }
+    }
+}
+
 void evq_forget(evq_bus *bus, evq_target target) {
     if (!evqi_check_bus(bus, __func__)) return;
     if (target == EVQ_ALL) {
@@ -96,6 +118,7 @@ void evq_forget(evq_bus *bus, evq_target target) {
     }
     const evqi_filter filter = {.type = EVQ_NO_TYPE, .has_target = true, .target = target};
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_FORGET, .filter = filter});
+    fetch_for_forgetting(bus, target);
     cancel_each(bus, &filter);
     evqi_listeners_forget(&bus->listeners, target);
 }

@@ -56,6 +56,13 @@ static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *e
     return true;
 }
 
+static inline const evqi_record *upcoming_targeted(const evqi_queue *queue, const evqi_timeline *timeline,
+                                                   uint32_t distance) {
+    const evqi_key *key = evqi_timeline_upcoming(timeline, distance);
+    const evqi_record *record = key ? evqi_record_at(&queue->pool, key->record) : NULL;
+    return record && record->order == key->order && record->target != EVQ_ALL ? record : NULL;
+}
+
 /* A large queue is not in the cache, so load what the coming deliveries need: first their records, and then
  * what those lead to. */
 EVQ_ALWAYS_INLINE void fetch_ahead(const evq_bus *bus, const evqi_timeline *timeline) {
@@ -65,13 +72,20 @@ EVQ_ALWAYS_INLINE void fetch_ahead(const evq_bus *bus, const evqi_timeline *time
         evqi_record_fetch(&queue->pool, distant->record);
         EVQ_PREFETCH(evqi_handle_chain(&queue->index, distant->order));
     }
-    const evqi_key *soon =
-        queue->index.targets.count ? evqi_timeline_upcoming(timeline, EVQI_FETCH_DISTANCE / 3) : NULL;
-    if (!soon || !evqi_key_is_live(&queue->pool, soon)) return;
-    const evqi_record *record = evqi_record_at(&queue->pool, soon->record);
-    if (record->target == EVQ_ALL) return;
-    evqi_index_fetch_neighbours(&queue->index, &queue->pool, record);
-    EVQ_PREFETCH(evqi_roster_list(&bus->listeners.targets, record->target));
+    if (!queue->index.targets.count) return;
+    const evqi_record *record = upcoming_targeted(queue, timeline, EVQI_FETCH_DISTANCE / 2);
+    if (record) {
+        evqi_index_fetch_neighbours(&queue->index, &queue->pool, record);
+        EVQ_PREFETCH(evqi_roster_list(&bus->listeners.targets, record->target));
+    }
+    record = bus->listeners.targets.count ? upcoming_targeted(queue, timeline, 2) : NULL;
+    if (record) EVQ_PREFETCH(*evqi_roster_list(&bus->listeners.targets, record->target));
+    record = record ? upcoming_targeted(queue, timeline, 0) : NULL;
+    const evqi_listener *first = record ? *evqi_roster_list(&bus->listeners.targets, record->target) : NULL;
+    if (first) {
+        EVQ_PREFETCH(first->next[EVQI_BY_TARGET]);
+        EVQ_PREFETCH(first->previous[EVQI_BY_TARGET]);
+    }
 }
 
 EVQ_ALWAYS_INLINE void pop_key(const evq_bus *bus, evqi_timeline *timeline, const evqi_key *key) {

@@ -66,12 +66,16 @@ static inline unsigned evqi_pool_block_class(size_t size) {
 /* Makes sure that a class has an idle slot. */
 bool evqi_pool_stock(evqi_pool *pool, unsigned size_class);
 
+/* Takes a class's first idle slot, which is at `slot`. */
+static inline void evqi_pool_take_at(evqi_pool *pool, evqi_size_class *slots, const void *slot) {
+    slots->idle = *(const evqi_ref *)slot;
+    pool->used += slots->size;
+}
+
 /* Takes an idle slot, which there must be. */
 static inline evqi_ref evqi_pool_take(evqi_pool *pool, unsigned size_class) {
-    evqi_size_class *slots = &pool->classes[size_class];
-    const evqi_ref ref = slots->idle;
-    slots->idle = *(evqi_ref *)evqi_pool_at(pool, ref);
-    pool->used += slots->size;
+    const evqi_ref ref = pool->classes[size_class].idle;
+    evqi_pool_take_at(pool, &pool->classes[size_class], evqi_pool_at(pool, ref));
     return ref;
 }
 

@@ -64,14 +64,21 @@ static inline void evqi_index_link_target(evqi_index *index, const evqi_pool *po
 /* Resizes the tables to suit what they hold, if there is memory. They shrink only if `may_shrink`. */
 void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink);
 
-static inline void evqi_index_add(evqi_index *index, evqi_pool *pool, evqi_ref ref, evqi_record *record) {
+static inline bool evqi_index_is_crowded(const evqi_index *index) {
+    return index->handles.count > index->handles.crowded_at ||
+           index->targets.count > index->targets.crowded_at;
+}
+
+/* Adds a record. Returns whether the index should now be fitted. */
+static inline bool evqi_index_link(evqi_index *index, const evqi_pool *pool, evqi_ref ref,
+                                   evqi_record *record) {
     evqi_index_link_handle(index, ref, record);
-    bool is_crowded = ++index->handles.count > index->handles.crowded_at;
+    index->handles.count++;
     if (record->target != EVQ_ALL) {
         evqi_index_link_target(index, pool, ref, record);
-        is_crowded |= ++index->targets.count > index->targets.crowded_at;
+        if (++index->targets.count > index->targets.crowded_at) return true;
     }
-    if (EVQ_UNLIKELY(is_crowded)) evqi_index_fit(index, pool, false);
+    return index->handles.count > index->handles.crowded_at;
 }
 
 static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, evqi_ref ref,

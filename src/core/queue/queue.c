@@ -57,6 +57,9 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
     memcpy(&route.first_word, &fresh, sizeof route.first_word);
     route.lane = &route.phase->lane.open;
     route.size_class = (uint8_t)evqi_pool_record_class(&queue->pool, size);
+    const evqi_record timed = {
+        .type = type, .state = EVQI_TIMED, .phase = route.phase_number, .room = route.size_class};
+    memcpy(&route.first_timed_word, &timed, sizeof route.first_timed_word);
     return route;
 }
 
@@ -101,6 +104,12 @@ void evqi_queue_relink(evqi_queue *queue) {
 
 /* ---- The index ---- */
 
+static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record, size_t size) {
+    evqi_queue_tally(queue, record->type, size);
+    if (evqi_index_link(&queue->index, &queue->pool, ref, record))
+        evqi_index_fit(&queue->index, &queue->pool, false);
+}
+
 void evqi_queue_index_lanes(evqi_queue *queue) {
     for (evq_phase i = 0; queue->index.handles.count < queue->counts.pending; i++) {
         evqi_lane *lane = &queue->phases[i].lane;
@@ -113,7 +122,7 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
             record->priority = lane->open.priority;
             record->time = queue->phases[i].clock;
             record->order = record->handle;
-            evqi_queue_index(queue, place, record, evqi_queue_record_size(queue, record));
+            index_record(queue, place, record, evqi_queue_record_size(queue, record));
         }
         lane->first_fresh = place;
         queue->is_disturbed = true;
@@ -294,7 +303,7 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
     record->room = (uint8_t)size_class;
     write_contents(record, entry, info);
     schedule(queue, ref, record, entry);
-    evqi_queue_index(queue, ref, record, pool->classes[size_class].size);
+    index_record(queue, ref, record, pool->classes[size_class].size);
     evq_glue_count_one_more(&queue->counts);
     return record;
 }

@@ -27,7 +27,8 @@ typedef struct evqi_progress {
 
 /* The indexed records of one type, for saying what fills a bus. */
 typedef struct evqi_tally {
-    size_t count, bytes;
+    uint32_t count;
+    size_t bytes;
 } evqi_tally;
 
 typedef struct evqi_queue {
@@ -104,11 +105,9 @@ static inline size_t evqi_queue_record_size(const evqi_queue *queue, const evqi_
                                          : queue->pool.classes[record->room].size;
 }
 
-EVQ_ALWAYS_INLINE void evqi_queue_index(evqi_queue *queue, evqi_ref ref, evqi_record *record, size_t size) {
-    evqi_tally *tally = &queue->tallies[record->type];
-    tally->count++;
-    tally->bytes += size;
-    evqi_index_add(&queue->index, &queue->pool, ref, record);
+static inline void evqi_queue_tally(evqi_queue *queue, evq_type type, size_t size) {
+    queue->tallies[type].count++;
+    queue->tallies[type].bytes += size;
 }
 
 static inline void evqi_queue_untally(evqi_queue *queue, evq_type type, size_t size) {

@@ -55,6 +55,16 @@ static inline void evqi_timeline_push(evqi_timeline *timeline, evqi_key key, evq
     }
 }
 
+/* The same, unless it would take a call. */
+EVQ_ALWAYS_INLINE bool evqi_timeline_try_push(evqi_timeline *timeline, evqi_key key) {
+    if (EVQ_UNLIKELY(key.tick <= timeline->horizon)) return false;
+    evqi_bucket *bucket = evqi_wheel_occupy(&timeline->wheel, key.tick);
+    if (EVQ_UNLIKELY(evqi_bucket_is_full(&timeline->wheel.chunks, bucket))) return false;
+    timeline->count++;
+    evqi_bucket_append(&timeline->wheel.chunks, bucket, key);
+    return true;
+}
+
 static inline void evqi_timeline_hold(evqi_timeline *timeline, evqi_key key) {
     timeline->count++;
     evqi_bucket_push(&timeline->wheel.chunks, &timeline->held, key);

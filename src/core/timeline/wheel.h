@@ -51,13 +51,21 @@ static inline unsigned evqi_digit(evqi_tick tick, unsigned level) {
     return (unsigned)(tick >> level * EVQI_DIGIT_BITS) % EVQI_DIGITS;
 }
 
-/* The key must not be before the cursor. */
+/* The bucket for a tick, which must not be before the cursor, now marked as occupied. */
+static inline evqi_bucket *evqi_wheel_occupy(evqi_wheel *wheel, evqi_tick tick) {
+    const unsigned number = evqi_level_between(tick, wheel->cursor);
+    const unsigned digit = evqi_digit(tick, number);
+    evqi_level *level = &wheel->levels[number];
+    evqi_bucket *bucket = &level->buckets[digit];
+    if (evqi_bucket_is_full(&wheel->chunks, bucket)) { /* as an empty one is; pushing must test it anyway */
+        wheel->levels_in_use |= 1U << number;
+        level->occupied |= UINT64_C(1) << digit;
+    }
+    return bucket;
+}
+
 static inline void evqi_wheel_push(evqi_wheel *wheel, evqi_key key) {
-    const unsigned level = evqi_level_between(key.tick, wheel->cursor);
-    const unsigned digit = evqi_digit(key.tick, level);
-    wheel->levels_in_use |= 1U << level;
-    wheel->levels[level].occupied |= UINT64_C(1) << digit;
-    evqi_bucket_push(&wheel->chunks, &wheel->levels[level].buckets[digit], key);
+    evqi_bucket_push(&wheel->chunks, evqi_wheel_occupy(wheel, key.tick), key);
 }
 
 /* Finds the earliest bucket, if it starts by `limit`. */
