@@ -35,8 +35,8 @@ enum {
 
 typedef struct evq_glue_counts {
     uint64_t serial; /* the next handle, and the next place in the order of posting */
-    size_t peak_pending,
-        pending; /* in this order, or compilers pair `pending` with `serial`, which is slower */
+    size_t peak_pending;
+    ptrdiff_t below_peak; /* how many fewer than that are pending, so that one count keeps both */
 } evq_glue_counts;
 
 /* Where a phase's events for the present are appended, if they have this priority. */
@@ -58,7 +58,10 @@ typedef struct evq_glue_route {
 } evq_glue_route;
 
 static inline void evq_glue_count_one_more(evq_glue_counts *counts) {
-    if (EVQ_UNLIKELY(++counts->pending > counts->peak_pending)) counts->peak_pending = counts->pending;
+    if (EVQ_UNLIKELY(--counts->below_peak < 0)) {
+        counts->below_peak = 0;
+        counts->peak_pending++;
+    }
 }
 
 /* What evq_glue_reserve and evq_glue_commit fall back on. */
@@ -87,9 +90,9 @@ EVQ_ALWAYS_INLINE void *evq_glue_reserve(evq_bus *bus, const evq_schema *schema,
             EVQ_ASSUME(handle != 0);
             evq_glue_count_one_more(head->counts);
             lane->tail = record + room;
-            memcpy(record, &route->first_word, 8);
             memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
             memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle, 8);
+            memcpy(record, &route->first_word, 8);
             return record + EVQ_GLUE_HEADER_SIZE;
         }
     }

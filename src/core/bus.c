@@ -71,29 +71,24 @@ bool evqi_refuse_worker(evq_bus *bus, const char *function) {
     return false;
 }
 
-evq_status evqi_check_idle(evq_bus *bus, const char *function) {
-    if (!evqi_check_bus(bus, function)) return EVQ_ERROR_ARGUMENT;
-    if (!bus->listeners.depth && !bus->is_dispatching && !bus->queue.pins) return EVQ_OK;
-    return evqi_fail(bus, EVQ_ERROR_BUSY, "%s cannot be called from a %s of the same bus", function,
-                     bus->queue.pins ? "visitor" : "handler");
+void evqi_refuse_busy(evq_bus *bus, const char *function) {
+    evqi_fail(bus, EVQ_ERROR_BUSY, "%s cannot be called from a %s of the same bus", function,
+              bus->queue.pins ? "visitor" : "handler");
 }
 
-bool evqi_check_type(evq_bus *bus, evq_type type, const char *function) {
-    if (type < bus->schema->type_count) return true;
+bool evqi_refuse_type(evq_bus *bus, evq_type type, const char *function) {
     evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: schema `%s` has no type %lu", function, bus->schema->name,
               (unsigned long)type);
     return false;
 }
 
-bool evqi_check_phase(evq_bus *bus, evq_phase phase, const char *function) {
-    if (phase < bus->schema->phase_count) return true;
+bool evqi_refuse_phase(evq_bus *bus, const char *function) {
     evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: no such phase; schema `%s` has %lu", function, bus->schema->name,
               (unsigned long)bus->schema->phase_count);
     return false;
 }
 
-bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq_type type) {
-    if (!bus || schema == bus->schema) return bus != NULL;
+bool evqi_refuse_schema(evq_bus *bus, const evq_schema *schema, evq_type type) {
     evqi_fail(bus, EVQ_ERROR_SCHEMA, "%s belongs to schema `%s`, and this bus has another, `%s`",
               evq_type_name(schema, type), schema ? schema->name : "?", bus->schema->name);
     return false;
@@ -211,7 +206,7 @@ evq_stats evq_get_stats(const evq_bus *bus) {
     return (evq_stats){
         /* Every post is pending, delivered or cancelled, so posting need not count. The bias corrects for
          * repeats, loads and restores. */
-        .posted = bus->queue.counts.pending + delivered + bus->cancelled + bus->posted_bias,
+        .posted = evqi_queue_pending(&bus->queue) + delivered + bus->cancelled + bus->posted_bias,
         .delivered = delivered,
         .sent = bus->sent,
         .cancelled = bus->cancelled,

@@ -72,14 +72,31 @@ static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
     return bus && (!bus->is_worker || evqi_refuse_worker(bus, function));
 }
 
-/* That, and that no handler or visitor is running. */
-evq_status evqi_check_idle(evq_bus *bus, const char *function);
+void evqi_refuse_busy(evq_bus *bus, const char *function);
+bool evqi_refuse_type(evq_bus *bus, evq_type type, const char *function);
+bool evqi_refuse_phase(evq_bus *bus, const char *function);
+bool evqi_refuse_schema(evq_bus *bus, const evq_schema *schema, evq_type type);
 
-bool evqi_check_type(evq_bus *bus, evq_type type, const char *function);
-bool evqi_check_phase(evq_bus *bus, evq_phase phase, const char *function);
+/* That, and that no handler or visitor is running. */
+static inline evq_status evqi_check_idle(evq_bus *bus, const char *function) {
+    if (!evqi_check_bus(bus, function)) return EVQ_ERROR_ARGUMENT;
+    if (!bus->listeners.depth && !bus->is_dispatching && !bus->queue.pins) return EVQ_OK;
+    evqi_refuse_busy(bus, function);
+    return EVQ_ERROR_BUSY;
+}
+
+static inline bool evqi_check_type(evq_bus *bus, evq_type type, const char *function) {
+    return EVQ_LIKELY(type < bus->schema->type_count) || evqi_refuse_type(bus, type, function);
+}
+
+static inline bool evqi_check_phase(evq_bus *bus, evq_phase phase, const char *function) {
+    return EVQ_LIKELY(phase < bus->schema->phase_count) || evqi_refuse_phase(bus, function);
+}
 
 /* That `schema` is the bus's. `bus` may be a worker, or NULL. */
-bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq_type type);
+static inline bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq_type type) {
+    return bus && (EVQ_LIKELY(schema == bus->schema) || evqi_refuse_schema(bus, schema, type));
+}
 
 /* Memory from the bus's allocator, under its cap. It reports nothing. */
 void *evqi_allocate(evq_bus *bus, size_t size);

@@ -33,7 +33,7 @@ static inline bool matches(const evq_bus *bus, const evqi_filter *filter, const 
 
 EVQ_ALWAYS_INLINE size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
     evqi_queue *queue = &bus->queue;
-    const size_t before = queue->counts.pending;
+    const size_t before = evqi_queue_pending(queue);
     if (queue->index.handles.count < before) evqi_queue_index_lanes(queue);
     if (filter->has_target && filter->target != EVQ_ALL) {
         for (evqi_ref ref = *evqi_target_chain(&queue->index, filter->target), next; ref; ref = next) {
@@ -45,11 +45,11 @@ EVQ_ALWAYS_INLINE size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
         evqi_queue_shrink(queue);
         evqi_index_walk walk = {0};
         for (evqi_ref ref;
-             queue->counts.pending && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
+             evqi_queue_pending(queue) && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
             if (matches(bus, filter, evqi_record_at(&queue->pool, ref))) cancel_record(bus, ref);
         }
     }
-    return before - queue->counts.pending;
+    return before - evqi_queue_pending(queue);
 }
 
 size_t evqi_cancel_matching(evq_bus *bus, evqi_filter filter) {

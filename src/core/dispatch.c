@@ -6,7 +6,7 @@
 
 #define NO_BUDGET UINT64_MAX
 
-enum { CACHED_EVENTS = 2048 }; /* a queue this small stays in the cache */
+enum { CACHED_EVENTS = 256 }; /* a queue this small stays in the cache */
 
 /* One call's share of a dispatch. */
 typedef struct run {
@@ -97,7 +97,7 @@ EVQ_ALWAYS_INLINE void pop_key(const evq_bus *bus, evqi_timeline *timeline, cons
 EVQ_ALWAYS_INLINE void retire(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
     evqi_queue_untally(queue, record->type, queue->pool.classes[record->room].size);
-    queue->counts.pending--;
+    queue->counts.below_peak++;
     queue->current = ref;
     record->order = 0;
     record->state = EVQI_GONE;
@@ -120,7 +120,7 @@ static void take_from_lane(const run *r, evqi_record *record, evq_event *event) 
     evqi_lane *lane = &r->phase->lane;
     if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, lane->head, record);
     evqi_lane_pop(lane, record);
-    queue->counts.pending--;
+    queue->counts.below_peak++;
     describe(r, record, lane->open.priority, event);
 }
 
@@ -158,7 +158,7 @@ EVQ_NOINLINE static void drain_lane(const run *r, evqi_record *record, const cha
         const uint32_t words = record->room;
         record = evqi_lane_next(record);
         lane->head += words;
-        bus->queue.counts.pending--;
+        bus->queue.counts.below_peak++;
         evqi_call_listeners(bus, &event, type);
     } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record)));
 }

@@ -12,7 +12,7 @@ static evq_status find(evq_bus *bus, evq_handle handle, const char *function, ev
 }
 
 size_t evq_pending_count(const evq_bus *bus) {
-    return bus ? bus->queue.counts.pending : 0;
+    return bus ? evqi_queue_pending(&bus->queue) : 0;
 }
 
 bool evq_is_pending(evq_bus *bus, evq_handle handle) {

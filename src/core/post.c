@@ -18,6 +18,8 @@ const void *evqi_check_event(evq_bus *bus, evq_type type, const void *args, cons
 
 bool evqi_measure_event(evq_bus *bus, evq_type type, const void *args, const char *verb, size_t *size) {
     const evq_type_info *info = &bus->schema->types[type];
+    *size = info->args.size;
+    if (!info->args.has_indirect) return true;
     evq_error error;
     if (evqi_args_measure(&info->args, args, size, &error) == EVQ_OK) return true;
     evqi_fail(bus, error.status, "cannot %s %s: %s", verb, info->name, error.message);

@@ -34,29 +34,49 @@ static inline evq_time future_time(evq_time clock, evq_time time, bool is_absolu
     return time > 0 && due > clock ? due : clock;
 }
 
-static inline bool can_add_timed(const evqi_queue *queue, const evq_glue_route *route, evq_time due) {
-    return due != route->phase->clock && queue->pool.classes[route->size_class].idle &&
-           evqi_timeline_has_room(&route->phase->timeline);
+static inline bool has_room(const evqi_queue *queue, const evq_glue_route *route) {
+    return queue->pool.classes[route->size_class].idle && evqi_timeline_has_room(&route->phase->timeline);
 }
 
-/* Queues an event, and returns where its arguments go. */
-EVQ_ALWAYS_INLINE void *add_timed(evqi_queue *queue, const evq_glue_route *route, evq_type type,
-                                  evq_target target, evq_time due) {
+/* Makes an indexed record, and sets its key. Returns whether the index should now be fitted. */
+EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *route, evq_type type,
+                                   evq_target target, evq_time due, evqi_key *key, evqi_record **made) {
     evqi_size_class *slots = &queue->pool.classes[route->size_class];
-    const evqi_ref ref = slots->idle;
-    evqi_record *record = evqi_record_at(&queue->pool, ref);
+    key->tick = evqi_tick_of(due);
+    key->record = slots->idle;
+    evqi_record *record = *made = evqi_record_at(&queue->pool, key->record);
     evqi_pool_take_at(&queue->pool, slots, record);
     evqi_queue_tally(queue, type, slots->size);
     evq_glue_count_one_more(&queue->counts);
     record->target = target;
     record->time = due;
-    record->priority = route->priority;
-    record->handle = record->order = queue->counts.serial++;
-    const bool is_crowded = evqi_index_link(&queue->index, &queue->pool, ref, record);
+    record->priority = key->priority;
+    record->handle = record->order = key->order = queue->counts.serial++;
+    const bool is_crowded = evqi_index_link(&queue->index, &queue->pool, key->record, record);
     memcpy(record, &route->first_timed_word, sizeof route->first_timed_word);
-    const evqi_key key = {evqi_tick_of(due), record->order, ref, record->priority};
+    return is_crowded;
+}
+
+/* Queues an event, and returns where its arguments go. */
+EVQ_ALWAYS_INLINE void *add_timed(evqi_queue *queue, const evq_glue_route *route, evq_type type,
+                                  evq_target target, evq_time due, int32_t priority) {
+    evqi_key key = {.priority = priority};
+    evqi_record *record;
+    const bool is_crowded = make_record(queue, route, type, target, due, &key, &record);
     if (EVQ_UNLIKELY(is_crowded || !evqi_timeline_try_push(&route->phase->timeline, key)))
-        return finish_slowly(queue, record, ref);
+        return finish_slowly(queue, record, key.record);
+    return record + 1;
+}
+
+static void *add_held(evqi_queue *queue, const evq_glue_route *route, evq_type type, evq_target target,
+                      int32_t priority) {
+    evqi_key key = {.priority = priority};
+    evqi_record *record;
+    if (make_record(queue, route, type, target, 0, &key, &record))
+        evqi_index_fit(&queue->index, &queue->pool, false);
+    record->state = EVQI_HELD;
+    evqi_timeline_hold(&route->phase->timeline, key);
+    route->phase->held_count++;
     return record + 1;
 }
 
@@ -65,28 +85,52 @@ void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type ty
     if (EVQ_LIKELY(bus->head.shortcut_schema == schema)) {
         const evq_glue_route *route = &bus->queue.routes[type];
         const evq_time due = future_time(route->phase->clock, time, is_absolute);
-        if (EVQ_LIKELY(can_add_timed(&bus->queue, route, due)))
-            return add_timed(&bus->queue, route, type, target, due);
+        if (EVQ_LIKELY(due != route->phase->clock && has_room(&bus->queue, route))) {
+            return add_timed(&bus->queue, route, type, target, due, route->priority);
+        }
     }
     return stage(bus, schema, type, target, time, is_absolute);
+}
+
+/* Queues a staged post that has a priority, waits for the next frame, or is being recorded. Returns where its
+ * arguments go, or NULL if it takes the general way. */
+static void *add_staged(evq_bus *bus, const evqi_staged_post *staged) {
+    const evq_when *when = &staged->when;
+    const unsigned allowed =
+        bus->head.shortcut_schema ? EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY : EVQ_WHEN_AT;
+    if (staged->schema != bus->schema || when->flags & ~allowed ||
+        !(bus->head.shortcut_schema || bus->quick_observer))
+        return NULL;
+    evqi_queue *queue = &bus->queue;
+    const evq_type type = staged->record.type;
+    const evq_glue_route *route = &queue->routes[type];
+    if (!has_room(queue, route)) return NULL;
+    const int32_t priority = when->flags & EVQ_WHEN_PRIORITY ? when->priority : route->priority;
+    if (when->flags & EVQ_WHEN_NEXT_FRAME)
+        return add_held(queue, route, type, staged->record.target, priority);
+
+    const evqi_lane *lane = &route->phase->lane;
+    const evq_time due = future_time(route->phase->clock, when->time, when->flags & EVQ_WHEN_AT);
+    if (due == route->phase->clock) {
+        const bool is_shut_out = lane->open.priority != priority && !evqi_lane_is_empty(lane, &queue->pool);
+        if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return NULL;
+        queue->is_disturbed = true;
+    }
+    return add_timed(queue, route, type, staged->record.target, due, priority);
 }
 
 evq_handle evq_glue_post_staged(evq_bus *bus) {
     const evqi_staged_post *staged = &bus->staged;
     const evq_type type = staged->record.type;
-    const evq_target target = staged->record.target;
-    const evq_when *when = &staged->when;
-    evqi_observer *observer = bus->quick_observer;
-    const bool is_quick = observer && when->flags <= EVQ_WHEN_AT && staged->schema == bus->schema;
-    const evq_glue_route *route = is_quick ? &bus->queue.routes[type] : NULL;
-    const evq_time due = route ? future_time(route->phase->clock, when->time, when->flags) : 0;
-    if (!route || !can_add_timed(&bus->queue, route, due))
-        return evq_glue_post(bus, staged->schema, type, target, staged->args, when);
-    evqi_record *record = (evqi_record *)add_timed(&bus->queue, route, type, target, due) - 1;
+    char *args = add_staged(bus, staged);
+    if (!args)
+        return evq_glue_post(bus, staged->schema, type, staged->record.target, staged->args, &staged->when);
     const size_t size = bus->schema->types[type].args.size;
-    for (size_t at = 0; at < size; at += EVQI_WORD)
-        memcpy((char *)(record + 1) + at, staged->args + at, EVQI_WORD);
-    observer->timed_post(observer, record);
-    bus->head.site = (evq_site){0};
+    for (size_t at = 0; at < size; at += EVQI_WORD) memcpy(args + at, staged->args + at, EVQI_WORD);
+    evqi_record *record = (evqi_record *)(void *)args - 1;
+    if (bus->quick_observer) {
+        bus->quick_observer->timed_post(bus->quick_observer, record);
+        bus->head.site = (evq_site){0};
+    }
     return (evq_handle){record->handle};
 }

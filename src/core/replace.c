@@ -26,7 +26,7 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
     evqi_queue_finish_current(&bus->queue);
     if (bus->memory.cap != SIZE_MAX) evqi_release_spare_memory(bus);
     *replacement =
-        (evqi_replacement){.bus = bus, .old = bus->queue, .is_in_place = !bus->queue.counts.pending};
+        (evqi_replacement){.bus = bus, .old = bus->queue, .is_in_place = !evqi_queue_pending(&bus->queue)};
     if (replacement->is_in_place) {
         for (evq_phase i = 0; i < bus->schema->phase_count; i++)
             replacement->old_clocks[i] = bus->queue.phases[i].clock;
@@ -84,14 +84,13 @@ evq_status evqi_replace_add(evqi_replacement *replacement, const evqi_entry *ent
         return status;
     return evqi_error_set(error, EVQ_ERROR_MEMORY,
                           "no memory for %s after %zu events, beside the %zu that are pending now",
-                          info->name, queue->counts.pending, replacement->old.counts.pending);
+                          info->name, evqi_queue_pending(queue), evqi_queue_pending(&replacement->old));
 }
 
 void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pending) {
     evqi_queue *queue = &bus->queue;
-    bus->posted_bias += (uint64_t)old_pending - queue->counts.pending;
-    queue->counts.peak_pending =
-        old_peak_pending > queue->counts.pending ? old_peak_pending : queue->counts.pending;
+    bus->posted_bias += (uint64_t)old_pending - evqi_queue_pending(queue);
+    evqi_queue_set_peak(queue, old_peak_pending);
     evqi_runaway_watch(bus, false);
     evqi_review_shortcuts(bus);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_REPLACE});
@@ -99,7 +98,7 @@ void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pen
 
 void evqi_replace_commit(evqi_replacement *replacement) {
     if (!replacement->is_in_place) evqi_queue_destroy(&replacement->old);
-    evqi_note_replacement(replacement->bus, replacement->old.counts.pending,
+    evqi_note_replacement(replacement->bus, evqi_queue_pending(&replacement->old),
                           replacement->old.counts.peak_pending);
 }
 

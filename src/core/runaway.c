@@ -1,12 +1,6 @@
 #include "core/runaway.h"
 
-enum { LEAST_ALLOWANCE = 1000000, ALLOWANCE_PER_PENDING = 16, LONGEST_CYCLE_TO_NAME = 32 };
-
-uint64_t evqi_runaway_allowance(const evq_bus *bus) {
-    if (bus->runaway_limit) return bus->runaway_limit;
-    const uint64_t scaled = (uint64_t)bus->queue.counts.pending * ALLOWANCE_PER_PENDING;
-    return scaled > LEAST_ALLOWANCE ? scaled : LEAST_ALLOWANCE;
-}
+enum { LONGEST_CYCLE_TO_NAME = 32 };
 
 void evqi_runaway_toggle_watch(evq_bus *bus) {
     bus->is_watching = !bus->is_watching;
@@ -42,7 +36,7 @@ evq_status evqi_runaway_report(evq_bus *bus, evq_type type) {
     evqi_error_set(
         &bus->error, EVQ_ERROR_RUNAWAY,
         "runaway: the dispatch reached its limit of events posted during it, and %zu are still queued; ",
-        bus->queue.counts.pending);
+        evqi_queue_pending(&bus->queue));
     evq_type member = bus->is_watching ? find_cycle(bus, type) : EVQ_NO_TYPE;
     for (evq_type other = 0; bus->is_watching && member == EVQ_NO_TYPE && other < bus->schema->type_count;
          other++) {

@@ -8,7 +8,12 @@
 #include "core/bus.h"
 
 /* How many of its own events a dispatch that begins now may deliver. */
-uint64_t evqi_runaway_allowance(const evq_bus *bus);
+static inline uint64_t evqi_runaway_allowance(const evq_bus *bus) {
+    enum { LEAST = 1000000, PER_PENDING = 16 };
+    if (bus->runaway_limit) return bus->runaway_limit;
+    const uint64_t scaled = (uint64_t)evqi_queue_pending(&bus->queue) * PER_PENDING;
+    return scaled > LEAST ? scaled : LEAST;
+}
 
 /* How many of those it may deliver before it has to watch. */
 static inline uint64_t evqi_runaway_grace(uint64_t allowance) {

@@ -83,7 +83,8 @@ static void rebase_records(evqi_queue *queue, const char *image) {
 }
 
 static bool holds_pointers(const evqi_queue *queue) {
-    if (queue->index.handles.count < queue->counts.pending) return true; /* fresh records are not tallied */
+    if (queue->index.handles.count < evqi_queue_pending(queue))
+        return true; /* fresh records are not tallied */
     for (evq_type type = 0; type < queue->schema->type_count; type++) {
         if (queue->tallies[type].count && queue->schema->types[type].args.has_indirect) return true;
     }
@@ -105,7 +106,7 @@ evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size) {
         if (!evqi_pool_read_image(&queue->pool, image, &moved))
             return evqi_fail_for_memory(bus, "restore", "a snapshot");
     }
-    const size_t old_pending = queue->counts.pending;
+    const size_t old_pending = evqi_queue_pending(queue);
     const size_t old_peak_pending = queue->counts.peak_pending;
     head.queue.phases = memcpy(queue->phases, bytes + sizeof head, phases_size(queue));
     head.queue.tallies =

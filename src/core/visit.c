@@ -97,7 +97,7 @@ void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
     place on_stack[PLACES_ON_STACK];
     evqi_queue_shrink(&bus->queue);
     void *scratch;
-    const size_t size = take_scratch(bus, (bus->queue.counts.pending + 1) * sizeof(place), &scratch);
+    const size_t size = take_scratch(bus, (evqi_queue_pending(&bus->queue) + 1) * sizeof(place), &scratch);
     batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.counts.serial};
     if (scratch) {
         b.places = scratch;

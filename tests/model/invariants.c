@@ -158,7 +158,7 @@ void check_invariants(const evq_bus *bus) {
     assert_int_equal(in_lanes[EVQI_IN_LANE], indexed[EVQI_IN_LANE]);
     assert_int_equal(queue->index.handles.count,
                      keys + indexed[EVQI_IN_LANE] + indexed[EVQI_PAUSED] + indexed[EVQI_PAUSED_HELD]);
-    assert_int_equal(queue->counts.pending, queue->index.handles.count + in_lanes[EVQI_FRESH]);
+    assert_int_equal(evqi_queue_pending(queue), queue->index.handles.count + in_lanes[EVQI_FRESH]);
     assert_true(!bus->listeners.depth && !bus->listeners.unsettled && !queue->pins);
     assert_true(bus->memory.bytes <= bus->memory.cap);
 }

@@ -111,7 +111,7 @@ static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *re
 }
 
 void evqi_queue_index_lanes(evqi_queue *queue) {
-    for (evq_phase i = 0; queue->index.handles.count < queue->counts.pending; i++) {
+    for (evq_phase i = 0; queue->index.handles.count < evqi_queue_pending(queue); i++) {
         evqi_lane *lane = &queue->phases[i].lane;
         evqi_ref place = lane->first_fresh ? lane->first_fresh : lane->head;
         for (evqi_record *record; (record = evqi_lane_seek(lane, &queue->pool, &place));
@@ -131,7 +131,7 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
 
 evqi_ref evqi_queue_find(evqi_queue *queue, uint64_t handle) {
     const evqi_ref ref = evqi_index_find(&queue->index, &queue->pool, handle);
-    if (ref || !handle || queue->index.handles.count == queue->counts.pending) return ref;
+    if (ref || !handle || queue->index.handles.count == evqi_queue_pending(queue)) return ref;
     evqi_queue_index_lanes(queue);
     return evqi_index_find(&queue->index, &queue->pool, handle);
 }
@@ -171,13 +171,13 @@ static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
 static void recycle(evqi_queue *queue, bool must_release) {
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) evqi_timeline_trim(&queue->phases[i].timeline);
     evqi_pool_recycle(&queue->pool, must_release);
-    queue->most_since_recycling = queue->counts.pending;
+    queue->most_since_recycling = evqi_queue_pending(queue);
 }
 
 void evqi_queue_release_spare_memory(evqi_queue *queue) {
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) compact_lane(queue, &queue->phases[i].lane);
     /* Recycling looks at every page, so a bus that stays full must not do it for each post that fails. */
-    const bool has_thinned = queue->counts.pending < queue->most_since_recycling / 2;
+    const bool has_thinned = evqi_queue_pending(queue) < queue->most_since_recycling / 2;
     if (!has_thinned && !queue->pool.spares && evqi_pool_newly_idle(&queue->pool) < queue->pool.page_size / 2)
         return;
     recycle(queue, true);
@@ -185,7 +185,7 @@ void evqi_queue_release_spare_memory(evqi_queue *queue) {
 }
 
 void evqi_queue_shrink(evqi_queue *queue) {
-    if (queue->pins || queue->index.handles.size / 16 <= queue->counts.pending + 1024) return;
+    if (queue->pins || queue->index.handles.size / 16 <= evqi_queue_pending(queue) + 1024) return;
     evqi_index_fit(&queue->index, &queue->pool, true);
     recycle(queue, false);
 }
@@ -193,8 +193,8 @@ void evqi_queue_shrink(evqi_queue *queue) {
 /* Before the pool grows, pages that one size of event has left are offered to the others. */
 static void recycle_if_wasteful(evqi_queue *queue, size_t wanted) {
     evqi_pool *pool = &queue->pool;
-    if (queue->counts.pending > queue->most_since_recycling)
-        queue->most_since_recycling = queue->counts.pending;
+    if (evqi_queue_pending(queue) > queue->most_since_recycling)
+        queue->most_since_recycling = evqi_queue_pending(queue);
     if (pool->spares && wanted <= pool->page_size) return;
     if (evqi_pool_newly_idle(pool) > pool->held / 4 + 4 * (size_t)pool->page_size) recycle(queue, false);
 }
@@ -311,7 +311,7 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
     evqi_record *record = evqi_record_at(&queue->pool, ref);
     evqi_queue_unindex(queue, ref, record);
-    queue->counts.pending--;
+    queue->counts.below_peak++;
     if (record->state == EVQI_IN_LANE) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
     } else {
@@ -322,10 +322,10 @@ void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
 }
 
 void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {
-    const bool had_events = queue->counts.pending > 0;
+    const bool had_events = evqi_queue_pending(queue) > 0;
     evqi_queue_index_lanes(queue);
     evqi_index_walk walk = {0};
-    while (queue->counts.pending)
+    while (evqi_queue_pending(queue))
         evqi_queue_remove(queue, evqi_index_next(&queue->index, &queue->pool, &walk));
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) {
         evqi_phase *phase = &queue->phases[i];
@@ -347,7 +347,7 @@ static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *en
     const bool is_added = evqi_queue_add(queue, entry, args_size, false) != NULL;
     queue->pins--;
     if (is_added) evqi_queue_remove(queue, ref);
-    queue->counts.peak_pending = peak_pending;
+    evqi_queue_set_peak(queue, peak_pending);
     return is_added;
 }
 

@@ -69,6 +69,17 @@ void evqi_queue_destroy(evqi_queue *queue);
 /* Mends the pointers after the queue's parts have been copied into place. */
 void evqi_queue_relink(evqi_queue *queue);
 
+static inline size_t evqi_queue_pending(const evqi_queue *queue) {
+    return queue->counts.peak_pending - (size_t)queue->counts.below_peak;
+}
+
+/* It never goes below what is pending. */
+static inline void evqi_queue_set_peak(evqi_queue *queue, size_t peak) {
+    const size_t pending = evqi_queue_pending(queue);
+    queue->counts.peak_pending = peak > pending ? peak : pending;
+    queue->counts.below_peak = (ptrdiff_t)(queue->counts.peak_pending - pending);
+}
+
 /* Stores an event whose arguments measure `args_size`, or returns NULL for want of memory. Only a new post
  * may `use_lane`: the lane counts on handles that rise, and that equal the order. */
 evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t args_size, bool use_lane);

@@ -213,8 +213,8 @@ static void refill_from_wheel(evqi_timeline *timeline, evqi_tick limit) {
             evqi_sort_tick(&wheel->chunks, &timeline->crowd);
             refill_from_crowd(timeline);
         } else {
-            evqi_wheel_split(wheel, spoke);
-            timeline->horizon = spoke.start - 1;
+            evqi_wheel_split(wheel, spoke, limit);
+            timeline->horizon = wheel->cursor - 1;
             continue;
         }
         evqi_wheel_pass(wheel, spoke);

@@ -30,7 +30,21 @@ void evqi_wheel_absorb(evqi_wheel *wheel, evqi_bucket *bucket) {
     }
 }
 
-void evqi_wheel_split(evqi_wheel *wheel, evqi_spoke spoke) {
+/* Keys that crowd one tick would go down a level at a time. Taking the cursor to the earliest of them sends
+ * them to the bottom at once. It costs a pass, so it is tried only when the first two keys agree. */
+static void skip_to_crowd(evqi_wheel *wheel, evqi_bucket rest, evqi_tick limit) {
+    const evqi_span first = rest.count > 1 ? evqi_bucket_span(&wheel->chunks, &rest) : (evqi_span){0};
+    if (first.count < 2 || first.keys[0].tick != first.keys[1].tick) return;
+    while (rest.count) {
+        const evqi_span span = evqi_bucket_span(&wheel->chunks, &rest);
+        for (uint32_t i = 0; i < span.count; i++)
+            limit = span.keys[i].tick < limit ? span.keys[i].tick : limit;
+        evqi_bucket_skip(&wheel->chunks, &rest, span);
+    }
+    wheel->cursor = limit;
+}
+
+void evqi_wheel_split(evqi_wheel *wheel, evqi_spoke spoke, evqi_tick limit) {
     evqi_preview *preview = preview_of(wheel, spoke);
     evqi_wheel_pass(wheel, spoke);
     if (preview) {
@@ -44,6 +58,8 @@ void evqi_wheel_split(evqi_wheel *wheel, evqi_spoke spoke) {
         if (below->occupied) wheel->levels_in_use |= 1U << (spoke.level - 1);
         *preview = (evqi_preview){0};
         evqi_wheel_absorb(wheel, &first);
+    } else {
+        skip_to_crowd(wheel, *spoke.bucket, limit);
     }
     evqi_wheel_absorb(wheel, spoke.bucket);
 }

@@ -82,9 +82,11 @@ static inline bool evqi_wheel_first(evqi_wheel *wheel, evqi_tick limit, evqi_spo
 /* Whether some of a bucket's keys are in a preview, so that it can only be split. */
 bool evqi_wheel_has_preview(evqi_wheel *wheel, evqi_spoke spoke);
 
-/* These move the cursor to the earliest bucket: after the caller has emptied it, or splitting it. */
+/* Moves the cursor to the earliest bucket, which the caller has emptied. */
 void evqi_wheel_pass(evqi_wheel *wheel, evqi_spoke spoke);
-void evqi_wheel_split(evqi_wheel *wheel, evqi_spoke spoke);
+
+/* Moves the cursor into the earliest bucket, no further than `limit`, and splits that bucket. */
+void evqi_wheel_split(evqi_wheel *wheel, evqi_spoke spoke, evqi_tick limit);
 
 /* Empties a bucket from outside the wheel into it. */
 void evqi_wheel_absorb(evqi_wheel *wheel, evqi_bucket *bucket);
