@@ -139,11 +139,19 @@ static void *no_memory(size_t size, void *user) {
     return NULL;
 }
 
+static void release_nothing(void *memory, size_t size, void *user) {
+    (void)memory, (void)size, (void)user;
+}
+
 static void bad_configs_are_refused(void **state) {
     (void)state;
     char block[100];
     assert_refused(&game_schema, (evq_config){.allocator.allocate = no_memory},
                    "both `allocate` and `release`");
+    const evq_allocator allocator = {.allocate = no_memory, .release = release_nothing};
+    assert_refused(&game_schema,
+                   (evq_config){.allocator = allocator, .block = block, .block_size = sizeof block},
+                   "not both");
     assert_refused(&game_schema, (evq_config){.block = block}, "both `block` and `block_size`");
     assert_refused(&game_schema, (evq_config){.block = block + 1, .block_size = 3},
                    "no memory to create a bus");

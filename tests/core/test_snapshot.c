@@ -67,6 +67,20 @@ static void a_snapshot_from_a_handler_starts_after_its_event(void **state) {
     }
 }
 
+static void a_lone_string_moves_with_its_snapshot(void **state) {
+    (void)state;
+    static char blocks[2][1 << 18];
+    for (evq_time delay = 0; delay < 2; delay++) {
+        remake_bus((evq_config){.block = blocks[0], .block_size = sizeof blocks[0]});
+        game_post_say(bus, 1, game_make_say("alone"), evq_after(delay));
+        assert_ok(evq_snapshot(bus, image, sizeof image));
+        remake_bus((evq_config){.block = blocks[1], .block_size = sizeof blocks[1]});
+        memset(blocks[0], 0, sizeof blocks[0]);
+        assert_ok(evq_restore(bus, image, sizeof image));
+        assert_string_equal(game_as_say(evq_poll(bus, EVQ_ALL_PHASES, delay))->text, "alone");
+    }
+}
+
 static void a_snapshot_shrinks_after_a_burst(void **state) {
     (void)state;
     for (uint32_t i = 0; i < 100000; i++) post_move(i, evq_after(1 + i));
@@ -147,6 +161,7 @@ int main(void) {
         TEST(restoring_rewinds_events_clocks_and_handles_but_not_listeners),
         TEST(a_snapshot_outlives_its_bus),
         TEST(a_snapshot_from_a_handler_starts_after_its_event),
+        TEST(a_lone_string_moves_with_its_snapshot),
         TEST(a_snapshot_shrinks_after_a_burst),
         TEST(what_does_not_fit_is_refused),
         TEST(a_fixed_block_rolls_back_from_full),

@@ -101,6 +101,25 @@ static void an_ended_workers_events_still_enter(void **state) {
     assert_true(evq_get_stats(bus).bytes < 1 << 20);
 }
 
+static void a_ring_filled_from_any_offset_loses_nothing(void **state) {
+    (void)state;
+    uint32_t posted = 0, heard = 0;
+    for (uint32_t head_start = 0; head_start < 40; head_start++) {
+        evq_bus *worker = evq_worker_create(bus, 1024);
+        for (uint32_t step = 0; step <= head_start; step++) {
+            while (game_post_move(worker, 1, game_make_move(posted), evq_asap()).id) {
+                posted++;
+                if (step < head_start) break;
+            }
+            for (const evq_event *event; (event = evq_poll(bus, EVQ_ALL_PHASES, 0));)
+                assert_int_equal(game_as_move(event)->n, heard++);
+            assert_int_equal(heard, posted);
+        }
+        assert_failed(worker, EVQ_ERROR_MEMORY, "do not fit");
+        evq_worker_destroy(worker);
+    }
+}
+
 static void what_a_full_bus_cannot_admit_waits_in_the_ring(void **state) {
     (void)state;
     remake_bus((evq_config){.memory_cap = 250000});
@@ -135,6 +154,7 @@ int main(void) {
         TEST(workers_post_while_the_bus_dispatches),
         TEST(a_worker_can_only_post),
         TEST(an_ended_workers_events_still_enter),
+        TEST(a_ring_filled_from_any_offset_loses_nothing),
         TEST(what_a_full_bus_cannot_admit_waits_in_the_ring),
         TEST(a_stuck_worker_does_not_hold_up_the_next),
     };

@@ -111,6 +111,7 @@ static void bad_syntax_is_located(void **state) {
         {"['\\u0000']", "column 3: a string cannot hold"},
         {"['\\ud83d\\u0041']", "half of a surrogate pair"},
         {"['a\nb']", "line 1, column 4: expected the `\"` that ends the string"},
+        {"['a\x1f']", "column 4: expected the `\"` that ends the string"},
         {"['caf\xe9']", "column 6: the text is not UTF-8"},
         {"\xff\xfe{", "UTF-16"},
         {" []", "column 2: an event is a JSON object, not an array"},

@@ -1,6 +1,8 @@
 /* Recording, and logs that come to harm. */
 #include <stdio.h>
 
+#include <evq/trace.h>
+
 #include "tape.h"
 
 static evq_bus *tour_bus(void) {
@@ -146,6 +148,28 @@ static void large_events_and_many_files_outgrow_a_small_block(void **state) {
     free(t.bytes);
 }
 
+static void posts_from_one_line_of_two_files_are_told_apart(void **state) {
+    (void)state;
+    const char *const files[] = {"door.c", "trap.c", "trap.c", "door.c"};
+    evq_handle handles[4];
+    evq_bus *bus = evq_create(&every_schema, NULL);
+    tape t = {0};
+    record_to(&t, bus, NULL);
+    for (size_t i = 0; i < 4; i++)
+        handles[i] = (evq_post)(evq_called_from(bus, files[i], 7), EVERY_EVENT_EMPTY, 0, NULL, evq_after(1));
+    assert_int_equal(evq_record_stop(bus), EVQ_OK);
+
+    assert_int_equal(evq_trace_start(bus, NULL), EVQ_OK);
+    assert_int_equal(replay(&t, bus, NULL), EVQ_OK);
+    for (size_t i = 0; i < 4; i++) {
+        char why[256];
+        evq_trace_format(bus, handles[i], why, sizeof why);
+        assert_contains(why, files[i]);
+    }
+    evq_destroy(bus);
+    free(t.bytes);
+}
+
 static void arguments_that_cannot_be_stored_do_not_end_the_log(void **state) {
     (void)state;
     int errors = 0;
@@ -253,6 +277,7 @@ int run_record_tests(void) {
         cmocka_unit_test(a_replay_reaches_the_dispatch_that_crashed),
         cmocka_unit_test(a_full_disk_is_reported_once_and_the_game_goes_on),
         cmocka_unit_test(large_events_and_many_files_outgrow_a_small_block),
+        cmocka_unit_test(posts_from_one_line_of_two_files_are_told_apart),
         cmocka_unit_test(arguments_that_cannot_be_stored_do_not_end_the_log),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(mistakes_are_refused),
