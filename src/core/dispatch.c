@@ -1,4 +1,6 @@
 /* Dispatching: taking due events from a phase's lane and timeline, in one order, and delivering them. */
+#include "core/dispatch.h"
+
 #include <inttypes.h>
 
 #include "core/deliver.h"
@@ -6,37 +8,11 @@
 
 #define NO_BUDGET UINT64_MAX
 
-enum { CACHED_EVENTS = 256 }; /* a queue this small stays in the cache */
-
-/* One call's share of a dispatch. */
-typedef struct run {
-    evq_bus *bus;
-    evqi_progress progress;
-    evqi_phase *phase;
-    uint64_t budget;
-    bool is_poll;
-} run;
-
-static inline void describe(const run *r, evqi_record *record, int32_t priority, evq_event *event) {
-    *event = (evq_event){
-        .type = record->type,
-        .priority = priority,
-        .phase = r->progress.phase,
-        .time = r->phase->clock,
-        .target = record->target,
-        .args = evqi_record_args(record),
-        .sender = evqi_record_extras(record).sender,
-        .handle = {record->handle},
-        .bus = r->bus,
-        .schema = r->bus->schema,
-    };
-}
-
 /* ---- The timeline ---- */
 
 /* Posts a repeating event again. Its old key has just made room for the new one, so this cannot fail for
  * memory. False if its time would overflow. */
-static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *event) {
+static bool repeat(const evqi_run *r, evqi_ref ref, evqi_record *record, evq_event *event) {
     evq_bus *bus = r->bus;
     const uint64_t period = (uint64_t)evqi_record_extras(record).period;
     const uint64_t late = (uint64_t)r->progress.now - (uint64_t)record->time;
@@ -56,190 +32,26 @@ static bool repeat(const run *r, evqi_ref ref, evqi_record *record, evq_event *e
     return true;
 }
 
-static inline const evqi_record *upcoming_targeted(const evqi_queue *queue, const evqi_timeline *timeline,
-                                                   uint32_t distance) {
-    const evqi_key *key = evqi_timeline_upcoming(timeline, distance);
-    const evqi_record *record = key ? evqi_record_at(&queue->pool, key->record) : NULL;
-    return record && record->order == key->order && record->target != EVQ_ALL ? record : NULL;
-}
-
-/* A large queue is not in the cache, so load what the coming deliveries need: first their records, and then
- * what those lead to. */
-EVQ_ALWAYS_INLINE void fetch_ahead(const evq_bus *bus, const evqi_timeline *timeline) {
-    const evqi_queue *queue = &bus->queue;
-    const evqi_key *distant = evqi_timeline_upcoming(timeline, EVQI_FETCH_DISTANCE - 1);
-    if (distant) {
-        evqi_record_fetch(&queue->pool, distant->record);
-        EVQ_PREFETCH(evqi_handle_chain(&queue->index, distant->order));
-    }
-    if (!queue->index.targets.count) return;
-    const evqi_record *record = upcoming_targeted(queue, timeline, EVQI_FETCH_DISTANCE / 2);
-    if (record) {
-        evqi_index_fetch_neighbours(&queue->index, &queue->pool, record);
-        EVQ_PREFETCH(evqi_roster_list(&bus->listeners.targets, record->target));
-    }
-    record = bus->listeners.targets.count ? upcoming_targeted(queue, timeline, 2) : NULL;
-    if (record) EVQ_PREFETCH(*evqi_roster_list(&bus->listeners.targets, record->target));
-    record = record ? upcoming_targeted(queue, timeline, 0) : NULL;
-    const evqi_listener *first = record ? *evqi_roster_list(&bus->listeners.targets, record->target) : NULL;
-    if (first) {
-        EVQ_PREFETCH(first->next[EVQI_BY_TARGET]);
-        EVQ_PREFETCH(first->previous[EVQI_BY_TARGET]);
-    }
-}
-
-EVQ_ALWAYS_INLINE void pop_key(const evq_bus *bus, evqi_timeline *timeline, const evqi_key *key) {
-    evqi_timeline_pop(timeline, key);
-    if (timeline->count > CACHED_EVENTS) fetch_ahead(bus, timeline);
-}
-
-/* The record is no longer pending, but keeps its slot while its handlers run. */
-EVQ_ALWAYS_INLINE void retire(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
-    evqi_index_remove(&queue->index, &queue->pool, ref, record);
-    evqi_queue_untally(queue, record->type, queue->pool.classes[record->room].size);
-    queue->counts.below_peak++;
-    queue->current = ref;
-    record->order = 0;
-    record->state = EVQI_GONE;
-}
-
-static void take_from_timeline(const run *r, evqi_record *record, const evqi_key *key, evq_event *event) {
+static void take_from_timeline(const evqi_run *r, evqi_record *record, const evqi_key *key,
+                               evq_event *event) {
     const evqi_ref ref = key->record;
-    pop_key(r->bus, &r->phase->timeline, key);
+    evqi_pop_key(r->bus, &r->phase->timeline, key);
     r->phase->clock = record->time;
     r->bus->queue.current = ref;
-    describe(r, record, record->priority, event);
+    evqi_describe(r, record, record->priority, event);
     if (!evqi_record_extras(record).period || !repeat(r, ref, record, event))
-        retire(&r->bus->queue, ref, record);
+        evqi_retire(&r->bus->queue, ref, record);
 }
 
 /* ---- The lane ---- */
 
-static void take_from_lane(const run *r, evqi_record *record, evq_event *event) {
+static void take_from_lane(const evqi_run *r, evqi_record *record, evq_event *event) {
     evqi_queue *queue = &r->bus->queue;
     evqi_lane *lane = &r->phase->lane;
     if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, lane->head, record);
     evqi_lane_pop(lane, record);
     queue->counts.below_peak++;
-    describe(r, record, lane->open.priority, event);
-}
-
-static inline bool is_simple(const evqi_record *record) {
-    return record->state == EVQI_FRESH && !record->flags;
-}
-
-/* ---- Draining: the quick ways through a run of simple events that nothing observes ---- */
-
-static uint64_t least(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
-/* Where draining must end if it may not reach the handle `stop`. */
-static const char *end_of_drain(const run *r, const evqi_record *record, uint64_t stop) {
-    const char *tail = r->phase->lane.open.tail;
-    if (stop >= r->bus->queue.counts.serial) return tail;
-    while ((const char *)record != tail && is_simple(record) && record->handle < stop)
-        record = evqi_lane_next(record);
-    return (const char *)record;
-}
-
-/* Delivers simple records from `record` up to `end`, unless something disturbs the order or the listeners. */
-EVQ_NOINLINE static void drain_lane(const run *r, evqi_record *record, const char *end) {
-    evq_bus *bus = r->bus;
-    evqi_lane *lane = &r->phase->lane;
-    evq_event event;
-    describe(r, record, lane->open.priority, &event);
-    lane->first_fresh = 0;
-    do {
-        const evq_type type = event.type = record->type;
-        event.target = record->target;
-        event.args = record + 1;
-        event.handle.id = record->handle;
-        const uint32_t words = record->room;
-        record = evqi_lane_next(record);
-        lane->head += words;
-        bus->queue.counts.below_peak++;
-        evqi_call_listeners(bus, &event, type);
-    } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record)));
-}
-
-/* Drains the lane as far as the budget, the runaway limit and `key`, the timeline's first, allow. */
-static void drain_some_of_lane(run *r, evqi_record *record, const evqi_key *key) {
-    evq_bus *bus = r->bus;
-    evqi_progress *progress = &r->progress;
-    const bool is_new = record->handle >= progress->first_new;
-    /* Handles rise, so a limit on them is a limit on the count too. */
-    uint64_t span = least(r->budget, is_new ? progress->allowance - progress->watch_from
-                                            : progress->first_new - record->handle);
-    if (key && key->priority == r->phase->lane.open.priority) span = least(span, key->order - record->handle);
-    const uint64_t before = bus->listeners.deliveries - bus->sent;
-    drain_lane(r, record, end_of_drain(r, record, record->handle + least(span, UINT32_MAX)));
-    const uint64_t delivered = bus->listeners.deliveries - bus->sent - before;
-    r->budget -= delivered;
-    if (is_new) progress->allowance -= delivered;
-}
-
-/* Delivers records with no flags from the timeline, starting with `key`'s, while the lane stays empty. */
-EVQ_ALWAYS_INLINE void drain_timeline_for(run *r, const evqi_key *key, evqi_observer *observer) {
-    evq_bus *bus = r->bus;
-    evqi_queue *queue = &bus->queue;
-    evqi_phase *phase = r->phase;
-    const char *const lane_tail = phase->lane.open.tail;
-    const uint64_t most = least(r->budget, r->progress.allowance - r->progress.watch_from);
-    uint64_t left = most;
-    evqi_record *record = evqi_record_at(&queue->pool, key->record);
-    evq_event event;
-    describe(r, record, 0, &event);
-    do {
-        const evqi_ref ref = key->record;
-        const evq_type type = event.type = record->type;
-        r->progress.allowance -= key->order >= r->progress.first_new;
-        event.priority = record->priority;
-        event.time = phase->clock = record->time;
-        event.target = record->target;
-        event.args = record + 1;
-        event.handle.id = record->handle;
-        pop_key(r->bus, &phase->timeline, key);
-        retire(queue, ref, record);
-        if (observer) observer->begin(observer, &event);
-        const unsigned result = evqi_call_listeners(bus, &event, type);
-        if (observer)
-            evqi_observe_end(bus, &event, evqi_outcome_of(result)); /* the observers may have changed */
-        evqi_pool_give(&queue->pool, record->room, ref, record);
-        queue->current = 0;
-        if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;
-        key = evqi_timeline_peek(&phase->timeline, &queue->pool, r->progress.now);
-    } while (key && !(record = evqi_record_at(&queue->pool, key->record))->flags);
-    r->budget -= most - left;
-}
-
-/* Two copies of the loop, so that a bus with no observer never looks for one. */
-EVQ_NOINLINE static void drain_timeline(run *r, const evqi_key *key) {
-    if (r->bus->quick_observer) {
-        drain_timeline_for(r, key, r->bus->quick_observer);
-    } else {
-        drain_timeline_for(r, key, NULL);
-    }
-}
-
-/* Drains from `record`, which is first, if it can. `key` is the timeline's first. */
-static bool drain(run *r, evqi_record *record, const evqi_key *key, bool from_lane) {
-    evq_bus *bus = r->bus;
-    if (r->is_poll || !(bus->head.shortcut_schema || (bus->quick_observer && !from_lane))) return false;
-    if (from_lane ? !is_simple(record)
-                  : record->flags || r->progress.allowance <= r->progress.watch_from ||
-                        !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {
-        return false;
-    }
-    bus->queue.is_disturbed = false;
-    bus->listeners.depth++;
-    if (from_lane) {
-        drain_some_of_lane(r, record, key);
-    } else {
-        drain_timeline(r, key);
-    }
-    evqi_end_delivery(&bus->listeners);
-    return true;
+    evqi_describe(r, record, lane->open.priority, event);
 }
 
 /* ---- One phase ---- */
@@ -251,7 +63,7 @@ static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, co
 }
 
 /* Delivers what is due. Returns EVQ_MORE if the budget runs out, or a poll has an event to return. */
-static evq_status deliver_due(run *r) {
+static evq_status deliver_due(evqi_run *r) {
     evq_bus *bus = r->bus;
     evqi_queue *queue = &bus->queue;
     evqi_progress *progress = &r->progress;
@@ -273,7 +85,7 @@ static evq_status deliver_due(run *r) {
             if (!progress->allowance) return evqi_runaway_report(bus, record->type);
             evqi_runaway_watch(bus, true);
         }
-        if (drain(r, record, key, from_lane)) continue;
+        if (evqi_drain(r, record, key, from_lane)) continue;
 
         r->budget--;
         progress->allowance -= is_new;
@@ -290,7 +102,7 @@ static evq_status deliver_due(run *r) {
     }
 }
 
-static evq_status run_phase(run *r, bool is_resumed) {
+static evq_status run_phase(evqi_run *r, bool is_resumed) {
     evqi_phase *phase = r->phase = &r->bus->queue.phases[r->progress.phase];
     const evq_time began = phase->clock;
     if (!is_resumed && phase->timeline.held.count) {
@@ -354,7 +166,7 @@ static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_
     bool is_resumed =
         kept->is_open && kept->phases == phases && kept->now == now && (is_poll || budget != NO_BUDGET);
     bus->is_dispatching = true;
-    run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
+    evqi_run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
     /* A poll loop may run another phase in its body. */
     const bool is_apart =
         phases != kept->phases && phases != EVQ_ALL_PHASES && kept->phases != EVQ_ALL_PHASES;

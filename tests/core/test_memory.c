@@ -299,6 +299,23 @@ static void array_items_keep_their_alignment_when_the_queue_is_packed(void **sta
     }
 }
 
+static evq_flow check_turn(const evq_event *event, const game_move_args *args, void *user) {
+    (void)event;
+    assert_int_equal(args->n, (*(uint32_t *)user)++);
+    return EVQ_PASS;
+}
+
+/* At this size the default allocator turns to slabs, where the system has huge pages. */
+static void a_large_bus_keeps_every_event(void **state) {
+    (void)state;
+    enum { COUNT = 300000 };
+    uint32_t next = 0;
+    game_on_move(bus, EVQ_ALL, check_turn, &next);
+    for (uint32_t i = 0; i < COUNT; i++) post_move(i, evq_after(1 + i));
+    assert_ok(evq_dispatch(bus, COUNT));
+    assert_int_equal(next, COUNT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(posting_copies_deeply),
@@ -314,6 +331,7 @@ int main(void) {
         TEST(a_changing_mix_of_sizes_reuses_memory),
         TEST(an_event_takes_only_the_room_it_needs),
         TEST(array_items_keep_their_alignment_when_the_queue_is_packed),
+        TEST(a_large_bus_keeps_every_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

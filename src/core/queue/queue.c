@@ -357,8 +357,9 @@ bool evqi_queue_change(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry)
     if (record->state == EVQI_IN_LANE || (needs_extras(entry) && !has_extras))
         return replace_record(queue, ref, entry);
 
-    evqi_timeline *timeline = timeline_for(queue, entry);
-    if (timeline && !evqi_timeline_has_room(timeline) && !reserve(queue, timeline, 0)) return false;
+    evqi_timeline *timeline = &queue->phases[entry->phase].timeline;
+    const bool lacks_room = !evqi_entry_is_paused(entry) && !evqi_timeline_has_room(timeline);
+    if (lacks_room && !reserve(queue, timeline, 0)) return false;
     unschedule(queue, record);
     if (has_extras) *(evqi_extras *)(record + 1) = (evqi_extras){entry->period, entry->sender};
     record->flags =

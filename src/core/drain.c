@@ -1,0 +1,121 @@
+/* Draining: the quick ways through a run of simple events. They must give what dispatch.c would. */
+#include "core/deliver.h"
+#include "core/dispatch.h"
+
+static inline bool is_simple(const evqi_record *record) {
+    return record->state == EVQI_FRESH && !record->flags;
+}
+
+static uint64_t least(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+/* Delivers simple records from `record` on, unless something disturbs the order or the listeners. It ends at
+ * the lane's present tail, or at the handle `stop` if `has_stop`. */
+EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, bool has_stop,
+                                        uint64_t stop) {
+    evq_bus *bus = r->bus;
+    evqi_lane *lane = &r->phase->lane;
+    evq_event event;
+    evqi_describe(r, record, lane->open.priority, &event);
+    const char *const end = lane->open.tail;
+    lane->first_fresh = 0;
+    do {
+        const evq_type type = event.type = record->type;
+        event.target = record->target;
+        event.args = record + 1;
+        event.handle.id = record->handle;
+        const uint32_t words = record->room;
+        record = evqi_lane_next(record);
+        lane->head += words;
+        bus->queue.counts.below_peak++;
+        evqi_call_listeners(bus, &event, type);
+    } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record) &&
+                        (!has_stop || record->handle < stop)));
+}
+
+EVQ_NOINLINE static void drain_lane(const evqi_run *r, evqi_record *record, uint64_t stop) {
+    if (stop < r->bus->queue.counts.serial) {
+        drain_lane_until(r, record, true, stop);
+    } else {
+        drain_lane_until(r, record, false, 0);
+    }
+}
+
+/* Drains the lane as far as the budget, the runaway limit and `key`, the timeline's first, allow. */
+static void drain_some_of_lane(evqi_run *r, evqi_record *record, const evqi_key *key) {
+    evq_bus *bus = r->bus;
+    evqi_progress *progress = &r->progress;
+    const bool is_new = record->handle >= progress->first_new;
+    /* Handles rise, so a limit on them is a limit on the count too. */
+    uint64_t span = least(r->budget, is_new ? progress->allowance - progress->watch_from
+                                            : progress->first_new - record->handle);
+    if (key && key->priority == r->phase->lane.open.priority) span = least(span, key->order - record->handle);
+    const uint64_t before = bus->listeners.deliveries - bus->sent;
+    drain_lane(r, record, record->handle + least(span, UINT32_MAX));
+    const uint64_t delivered = bus->listeners.deliveries - bus->sent - before;
+    r->budget -= delivered;
+    if (is_new) progress->allowance -= delivered;
+}
+
+/* Delivers records with no flags from the timeline, starting with `key`'s, while the lane stays empty. */
+EVQ_ALWAYS_INLINE void drain_timeline_for(evqi_run *r, const evqi_key *key, evqi_observer *observer) {
+    evq_bus *bus = r->bus;
+    evqi_queue *queue = &bus->queue;
+    evqi_phase *phase = r->phase;
+    const char *const lane_tail = phase->lane.open.tail;
+    const uint64_t most = least(r->budget, r->progress.allowance - r->progress.watch_from);
+    uint64_t left = most;
+    evqi_record *record = evqi_record_at(&queue->pool, key->record);
+    evq_event event;
+    evqi_describe(r, record, 0, &event);
+    do {
+        const evqi_ref ref = key->record;
+        const evq_type type = event.type = record->type;
+        r->progress.allowance -= key->order >= r->progress.first_new;
+        event.priority = record->priority;
+        event.time = phase->clock = record->time;
+        event.target = record->target;
+        event.args = record + 1;
+        event.handle.id = record->handle;
+        evqi_pop_key(r->bus, &phase->timeline, key);
+        evqi_retire(queue, ref, record);
+        if (observer) observer->begin(observer, &event);
+        const unsigned result = evqi_call_listeners(bus, &event, type);
+        if (observer)
+            evqi_observe_end(bus, &event, evqi_outcome_of(result)); /* the observers may have changed */
+        evqi_pool_give(&queue->pool, record->room, ref, record);
+        queue->current = 0;
+        if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;
+        key = evqi_timeline_peek(&phase->timeline, &queue->pool, r->progress.now);
+    } while (key && !(record = evqi_record_at(&queue->pool, key->record))->flags);
+    r->budget -= most - left;
+}
+
+/* Two copies of the loop, so that a bus with no observer never looks for one. */
+EVQ_NOINLINE static void drain_timeline(evqi_run *r, const evqi_key *key) {
+    if (r->bus->quick_observer) {
+        drain_timeline_for(r, key, r->bus->quick_observer);
+    } else {
+        drain_timeline_for(r, key, NULL);
+    }
+}
+
+bool evqi_drain(evqi_run *r, evqi_record *record, const evqi_key *key, bool from_lane) {
+    evq_bus *bus = r->bus;
+    if (r->is_poll || !(bus->head.shortcut_schema || (bus->quick_observer && !from_lane))) return false;
+    if (from_lane ? !is_simple(record)
+                  : record->flags || r->progress.allowance <= r->progress.watch_from ||
+                        !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {
+        return false;
+    }
+    bus->queue.is_disturbed = false;
+    bus->listeners.depth++;
+    if (from_lane) {
+        drain_some_of_lane(r, record, key);
+    } else {
+        drain_timeline(r, key);
+    }
+    evqi_end_delivery(&bus->listeners);
+    return true;
+}
