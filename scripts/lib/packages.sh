@@ -38,9 +38,13 @@ need() {
     install_packages ${missing[@]+"${missing[@]}"}
 }
 
-# want PACKAGE=CHECK...: like need, but carries on without what it cannot install.
+# want PACKAGE=CHECK...: like need, but carries on without what it cannot install. CI leaves nothing out.
 want() {
-    (need "$@") || echo "Carrying on: the tests that use those are left out." >&2
+    if [ -n "${CI:-}" ]; then
+        need "$@"
+    else
+        (need "$@") || echo "Carrying on: the tests that use those are left out." >&2
+    fi
 }
 
 has_header() {

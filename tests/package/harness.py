@@ -41,6 +41,8 @@ def build(source, folder, *settings, **environment):
 def copy_checkout(destination):
     def left_out(folder, names):
         builds = [name for name in names if Path(folder, name, "CMakeCache.txt").exists()]
+        if Path(folder) == ROOT:  # the scripts' folders hold more than builds, such as Wine's link to /
+            builds += [name for name in names if name.startswith("build")]
         return [*builds, *(name for name in names if name.startswith(".") or name == "__pycache__")]
 
     return shutil.copytree(ROOT, destination, ignore=left_out, copy_function=shutil.copyfile)
