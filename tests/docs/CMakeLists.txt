@@ -1,2 +1,2 @@
 include(../codegen/Pytest.cmake)
-evq_add_pytest(docs test_examples.py)
+evq_add_pytest(docs test_examples.py test_links.py)
