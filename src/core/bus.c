@@ -4,7 +4,7 @@
 
 #include "base/schema.h"
 
-enum { DEFAULT_NESTING_LIMIT = 64, TYPES_TO_NAME = 3 };
+enum { DEFAULT_NESTING_LIMIT = 64 };
 
 /* ---- Errors ---- */
 
@@ -27,31 +27,11 @@ evq_status evqi_fail(evq_bus *bus, evq_status status, const char *format, ...) {
     return status;
 }
 
-static void name_largest_types(evq_bus *bus) {
-    const evqi_tally *tallies = bus->queue.tallies;
-    evq_type largest[TYPES_TO_NAME + 1];
-    size_t found = 0;
-    for (evq_type type = 0; type < bus->schema->type_count; type++) {
-        if (!tallies[type].count) continue;
-        size_t at = found;
-        for (; at && tallies[largest[at - 1]].bytes < tallies[type].bytes; at--)
-            largest[at] = largest[at - 1];
-        largest[at] = type;
-        if (found < TYPES_TO_NAME) found++;
-    }
-    for (size_t i = 0; i < found; i++) {
-        evqi_error_append(&bus->error, "%s %lu %s (%zu bytes)", i ? "," : "; most of it is",
-                          (unsigned long)tallies[largest[i]].count, evq_type_name(bus->schema, largest[i]),
-                          tallies[largest[i]].bytes);
-    }
-}
-
 evq_status evqi_fail_for_memory(evq_bus *bus, const char *verb, const char *noun) {
     evqi_error_set(&bus->error, EVQ_ERROR_MEMORY, "no memory to %s %s: the bus holds %zu bytes", verb, noun,
                    bus->memory.bytes);
     if (bus->memory.cap != SIZE_MAX) evqi_error_append(&bus->error, " of its %zu", bus->memory.cap);
-    evqi_queue_index_lanes(&bus->queue);
-    name_largest_types(bus);
+    evqi_census_describe(&bus->census, &bus->queue, &bus->error);
     return evqi_report(bus);
 }
 
@@ -128,14 +108,15 @@ void evqi_review_shortcuts(evq_bus *bus) {
     bus->queue.is_disturbed = true;
 }
 
-static size_t causes_size(const evq_schema *schema) {
-    return ((size_t)schema->type_count + 1) * sizeof(evq_type); /* never 0 */
+static size_t size_for_each_type(const evq_schema *schema, size_t size) {
+    return ((size_t)schema->type_count + 1) * size; /* never 0 */
 }
 
 static void free_bus(evq_bus *bus) {
     evqi_queue_destroy(&bus->queue);
     evqi_listeners_destroy(&bus->listeners);
-    evqi_release(bus, bus->causes, causes_size(bus->schema));
+    evqi_release(bus, bus->causes, size_for_each_type(bus->schema, sizeof *bus->causes));
+    evqi_release(bus, bus->census.tallies, size_for_each_type(bus->schema, sizeof(evqi_tally)));
     evqi_release(bus, bus->scratch, bus->scratch_size);
     evqi_memory memory = bus->memory;
     evqi_memory_release(&memory, bus, sizeof *bus);
@@ -152,12 +133,13 @@ static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evq
         .on_error = config->on_error,
         .error_user = config->error_user,
     };
-    bus->causes = evqi_memory_allocate(&bus->memory, causes_size(schema));
+    bus->causes = evqi_memory_allocate(&bus->memory, size_for_each_type(schema, sizeof *bus->causes));
+    bus->census.tallies = evqi_memory_allocate(&bus->memory, size_for_each_type(schema, sizeof(evqi_tally)));
     const bool has_listeners =
         evqi_listeners_init(&bus->listeners, schema, &bus->memory, &bus->queue.is_disturbed);
     const bool has_queue = evqi_queue_init(&bus->queue, schema, &bus->memory, NULL, config->start_time);
     evqi_review_shortcuts(bus);
-    if (bus->causes && has_listeners && has_queue) return bus;
+    if (bus->causes && bus->census.tallies && has_listeners && has_queue) return bus;
     free_bus(bus);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #define EVQI_BUS_H
 
 #include "base/error.h"
+#include "core/census.h"
 #include "core/listeners.h"
 #include "core/observer.h"
 #include "core/queue/queue.h"
@@ -50,6 +51,7 @@ struct evq_bus {
     void *scratch; /* for evq_visit_pending, kept for the next call */
     size_t scratch_size;
     evqi_memory memory;
+    evqi_census census;
 
     void (*on_error)(const evq_error *error, void *user);
     void *error_user;

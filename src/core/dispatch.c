@@ -48,7 +48,7 @@ static void take_from_timeline(const evqi_run *r, evqi_record *record, const evq
 static void take_from_lane(const evqi_run *r, evqi_record *record, evq_event *event) {
     evqi_queue *queue = &r->bus->queue;
     evqi_lane *lane = &r->phase->lane;
-    if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, lane->head, record);
+    if (record->state == EVQI_IN_LANE) evqi_index_remove(&queue->index, &queue->pool, lane->head, record);
     evqi_lane_pop(lane, record);
     queue->counts.below_peak++;
     evqi_describe(r, record, lane->open.priority, event);

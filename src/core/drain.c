@@ -23,12 +23,11 @@ EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, 
     do {
         const evq_type type = event.type = record->type;
         event.target = record->target;
-        event.args = record + 1;
         event.handle.id = record->handle;
-        const uint32_t words = record->room;
-        record = evqi_lane_next(record);
-        lane->head += words;
+        lane->head += record->room;
         bus->queue.counts.below_peak++;
+        event.args = record + 1;
+        record = evqi_lane_next(record);
         evqi_call_listeners(bus, &event, type);
     } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record) &&
                         (!has_stop || record->handle < stop)));

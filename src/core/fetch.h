@@ -4,7 +4,7 @@
 
 #include "core/bus.h"
 
-enum { EVQI_CACHED_EVENTS = 256 }; /* a queue this small stays in the cache */
+enum { EVQI_CACHED_EVENTS = 2048 }; /* a queue this small stays in the cache */
 
 static inline const evqi_record *evqi_upcoming_targeted(const evqi_queue *queue,
                                                         const evqi_timeline *timeline, uint32_t distance) {

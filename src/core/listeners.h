@@ -50,7 +50,8 @@ typedef struct evqi_audience {
 } evqi_audience;
 
 /* Calls everyone in `audience` and beyond who hears the event. Returns an evqi_outcome. In deliver.c. */
-evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience);
+evq_flow evqi_call_audience(const evq_event *event, const void *args, void *audience,
+                            evq_glue_function unused);
 
 /* A hash table of lists, which starts as the one in `only`. If it cannot grow, it only gets slower. */
 typedef struct evqi_roster {

@@ -39,14 +39,13 @@ static inline bool has_room(const evqi_queue *queue, const evq_glue_route *route
 }
 
 /* Makes an indexed record, and sets its key. Returns whether the index should now be fitted. */
-EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *route, evq_type type,
-                                   evq_target target, evq_time due, evqi_key *key, evqi_record **made) {
+EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *route, evq_target target,
+                                   evq_time due, evqi_key *key, evqi_record **made) {
     evqi_size_class *slots = &queue->pool.classes[route->size_class];
     key->tick = evqi_tick_of(due);
     key->record = slots->idle;
     evqi_record *record = *made = evqi_record_at(&queue->pool, key->record);
     evqi_pool_take_at(&queue->pool, slots, record);
-    evqi_queue_tally(queue, type, slots->size);
     evq_glue_count_one_more(&queue->counts);
     record->target = target;
     record->time = due;
@@ -58,21 +57,20 @@ EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *rout
 }
 
 /* Queues an event, and returns where its arguments go. */
-EVQ_ALWAYS_INLINE void *add_timed(evqi_queue *queue, const evq_glue_route *route, evq_type type,
-                                  evq_target target, evq_time due, int32_t priority) {
+EVQ_ALWAYS_INLINE void *add_timed(evqi_queue *queue, const evq_glue_route *route, evq_target target,
+                                  evq_time due, int32_t priority) {
     evqi_key key = {.priority = priority};
     evqi_record *record;
-    const bool is_crowded = make_record(queue, route, type, target, due, &key, &record);
+    const bool is_crowded = make_record(queue, route, target, due, &key, &record);
     if (EVQ_UNLIKELY(is_crowded || !evqi_timeline_try_push(&route->phase->timeline, key)))
         return finish_slowly(queue, record, key.record);
     return record + 1;
 }
 
-static void *add_held(evqi_queue *queue, const evq_glue_route *route, evq_type type, evq_target target,
-                      int32_t priority) {
+static void *add_held(evqi_queue *queue, const evq_glue_route *route, evq_target target, int32_t priority) {
     evqi_key key = {.priority = priority};
     evqi_record *record;
-    if (make_record(queue, route, type, target, 0, &key, &record))
+    if (make_record(queue, route, target, 0, &key, &record))
         evqi_index_fit(&queue->index, &queue->pool, false);
     record->state = EVQI_HELD;
     evqi_timeline_hold(&route->phase->timeline, key);
@@ -86,7 +84,7 @@ void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type ty
         const evq_glue_route *route = &bus->queue.routes[type];
         const evq_time due = future_time(route->phase->clock, time, is_absolute);
         if (EVQ_LIKELY(due != route->phase->clock && has_room(&bus->queue, route))) {
-            return add_timed(&bus->queue, route, type, target, due, route->priority);
+            return add_timed(&bus->queue, route, target, due, route->priority);
         }
     }
     return stage(bus, schema, type, target, time, is_absolute);
@@ -106,8 +104,7 @@ static void *add_staged(evq_bus *bus, const evqi_staged_post *staged) {
     const evq_glue_route *route = &queue->routes[type];
     if (!has_room(queue, route)) return NULL;
     const int32_t priority = when->flags & EVQ_WHEN_PRIORITY ? when->priority : route->priority;
-    if (when->flags & EVQ_WHEN_NEXT_FRAME)
-        return add_held(queue, route, type, staged->record.target, priority);
+    if (when->flags & EVQ_WHEN_NEXT_FRAME) return add_held(queue, route, staged->record.target, priority);
 
     const evqi_lane *lane = &route->phase->lane;
     const evq_time due = future_time(route->phase->clock, when->time, when->flags & EVQ_WHEN_AT);
@@ -116,7 +113,7 @@ static void *add_staged(evq_bus *bus, const evqi_staged_post *staged) {
         if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return NULL;
         queue->is_disturbed = true;
     }
-    return add_timed(queue, route, type, staged->record.target, due, priority);
+    return add_timed(queue, route, staged->record.target, due, priority);
 }
 
 evq_handle evq_glue_post_staged(evq_bus *bus) {

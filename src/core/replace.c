@@ -91,6 +91,7 @@ void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pen
     evqi_queue *queue = &bus->queue;
     bus->posted_bias += (uint64_t)old_pending - evqi_queue_pending(queue);
     evqi_queue_set_peak(queue, old_peak_pending);
+    bus->census.serial = 0;
     evqi_runaway_watch(bus, false);
     evqi_review_shortcuts(bus);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_REPLACE});

@@ -8,7 +8,7 @@
 
 #define MAGIC UINT64_C(0x70616e7371766501)
 
-/* After this come the phases, the tallies and the pool's image. */
+/* After this come the phases and the pool's image. */
 typedef struct header {
     uint64_t magic;
     size_t size;
@@ -20,12 +20,8 @@ static size_t phases_size(const evqi_queue *queue) {
     return queue->schema->phase_count * sizeof *queue->phases;
 }
 
-static size_t tallies_size(const evqi_queue *queue) {
-    return queue->schema->type_count * sizeof *queue->tallies;
-}
-
 static size_t image_offset(const evqi_queue *queue) {
-    return sizeof(header) + phases_size(queue) + tallies_size(queue);
+    return sizeof(header) + phases_size(queue);
 }
 
 size_t evq_snapshot_size(evq_bus *bus) {
@@ -45,7 +41,6 @@ evq_status evq_snapshot(evq_bus *bus, void *buffer, size_t capacity) {
     const header head = {MAGIC, size, bus->schema->fingerprint, *queue};
     char *bytes = memcpy(buffer, &head, sizeof head);
     memcpy(bytes + sizeof head, queue->phases, phases_size(queue));
-    memcpy(bytes + sizeof head + phases_size(queue), queue->tallies, tallies_size(queue));
     evqi_pool_write_image(&queue->pool, bytes + image_offset(queue));
     return EVQ_OK;
 }
@@ -82,15 +77,6 @@ static void rebase_records(evqi_queue *queue, const char *image) {
     }
 }
 
-static bool holds_pointers(const evqi_queue *queue) {
-    if (queue->index.handles.count < evqi_queue_pending(queue))
-        return true; /* fresh records are not tallied */
-    for (evq_type type = 0; type < queue->schema->type_count; type++) {
-        if (queue->tallies[type].count && queue->schema->types[type].args.has_indirect) return true;
-    }
-    return false;
-}
-
 evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size) {
     header head = {0};
     evq_status status = evqi_check_idle(bus, __func__);
@@ -109,15 +95,13 @@ evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size) {
     const size_t old_pending = evqi_queue_pending(queue);
     const size_t old_peak_pending = queue->counts.peak_pending;
     head.queue.phases = memcpy(queue->phases, bytes + sizeof head, phases_size(queue));
-    head.queue.tallies =
-        memcpy(queue->tallies, bytes + sizeof head + phases_size(queue), tallies_size(queue));
     head.queue.routes = queue->routes;
     head.queue.pool = queue->pool;
     head.queue.pins = 0;
     *queue = head.queue;
     evqi_queue_relink(queue);
     evqi_queue_finish_current(queue);
-    if (moved && holds_pointers(queue)) rebase_records(queue, image);
+    if (moved && queue->has_held_pointers) rebase_records(queue, image);
     evqi_note_replacement(bus, old_pending, old_peak_pending);
     return EVQ_OK;
 }

@@ -104,13 +104,11 @@ static void check_lane(const evqi_pool *pool, const evqi_lane *lane, size_t *by_
 
 static void check_index(const evqi_queue *queue, size_t *by_state) {
     size_t targeted = 0;
-    size_t tallied = 0;
     evqi_index_walk walk = {0};
     for (evqi_ref ref; (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
         const evqi_record *record = evqi_record_at(&queue->pool, ref);
         assert_int_equal(evqi_index_find(&queue->index, &queue->pool, record->handle), ref);
         by_state[record->state]++;
-        tallied += evqi_queue_record_size(queue, record);
         if (record->target == EVQ_ALL) continue;
         targeted++;
         const evqi_ref previous = record->previous_by_target;
@@ -118,8 +116,6 @@ static void check_index(const evqi_queue *queue, size_t *by_state) {
                                        : *evqi_target_chain(&queue->index, record->target));
     }
     assert_int_equal(targeted, queue->index.targets.count);
-    for (evq_type type = 0; type < queue->schema->type_count; type++) tallied -= queue->tallies[type].bytes;
-    assert_int_equal(tallied, 0);
 }
 
 static void check_pool(const evqi_pool *pool) {

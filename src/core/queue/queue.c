@@ -20,10 +20,6 @@ static size_t phases_size(const evq_schema *schema) {
     return schema->phase_count * sizeof(evqi_phase);
 }
 
-static size_t tallies_size(const evq_schema *schema) {
-    return ((size_t)schema->type_count + 1) * sizeof(evqi_tally); /* never 0 */
-}
-
 static size_t routes_size(const evq_schema *schema) {
     return ((size_t)schema->type_count + 1) * sizeof(evq_glue_route);
 }
@@ -69,11 +65,8 @@ bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *m
     evqi_pool *pool = &queue->pool;
     evqi_pool_init(pool, memory, page_size_for(memory->cap));
     queue->phases = evqi_memory_allocate(memory, phases_size(schema));
-    queue->tallies = evqi_memory_allocate(memory, tallies_size(schema));
     queue->routes = evqi_memory_allocate(memory, routes_size(schema));
-    if (!queue->phases || !queue->tallies || !queue->routes || !evqi_index_init(&queue->index, pool))
-        return false;
-    memset(queue->tallies, 0, tallies_size(schema));
+    if (!queue->phases || !queue->routes || !evqi_index_init(&queue->index, pool)) return false;
     for (evq_type type = 0; type < schema->type_count; type++) queue->routes[type] = route_for(queue, type);
 
     const uint32_t chunk_size = chunk_size_for(memory->cap / schema->phase_count);
@@ -90,7 +83,6 @@ bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *m
 void evqi_queue_destroy(evqi_queue *queue) {
     evqi_pool_destroy(&queue->pool);
     evqi_memory_release(queue->pool.memory, queue->phases, phases_size(queue->schema));
-    evqi_memory_release(queue->pool.memory, queue->tallies, tallies_size(queue->schema));
     evqi_memory_release(queue->pool.memory, queue->routes, routes_size(queue->schema));
 }
 
@@ -104,8 +96,7 @@ void evqi_queue_relink(evqi_queue *queue) {
 
 /* ---- The index ---- */
 
-static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record, size_t size) {
-    evqi_queue_tally(queue, record->type, size);
+static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
     if (evqi_index_link(&queue->index, &queue->pool, ref, record))
         evqi_index_fit(&queue->index, &queue->pool, false);
 }
@@ -122,7 +113,7 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
             record->priority = lane->open.priority;
             record->time = queue->phases[i].clock;
             record->order = record->handle;
-            index_record(queue, place, record, evqi_queue_record_size(queue, record));
+            index_record(queue, place, record);
         }
         lane->first_fresh = place;
         queue->is_disturbed = true;
@@ -161,7 +152,7 @@ static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
     if (queue->pins || !lane->gone_size) return;
     evqi_ref place = lane->head;
     for (evqi_record *record; (record = evqi_lane_seek(lane, &queue->pool, &place)); place += record->room) {
-        if (record->state == EVQI_IN_LANE) evqi_queue_unindex(queue, place, record);
+        if (record->state == EVQI_IN_LANE) evqi_index_remove(&queue->index, &queue->pool, place, record);
         record->state = EVQI_FRESH;
     }
     queue->is_disturbed = true;
@@ -286,6 +277,7 @@ static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size
 evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t args_size, bool use_lane) {
     const evq_struct_info *info = &queue->schema->types[entry->type].args;
     size_t size = sizeof(evqi_record) + evqi_round_up(args_size, EVQI_WORD);
+    queue->has_held_pointers |= info->has_indirect;
     if (needs_extras(entry)) size += sizeof(evqi_extras);
     if (info->alignment > EVQI_WORD) size += EVQI_WORD;
     if (use_lane && entry->state == EVQI_TIMED && entry->time == queue->phases[entry->phase].clock) {
@@ -303,14 +295,14 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
     record->room = (uint8_t)size_class;
     write_contents(record, entry, info);
     schedule(queue, ref, record, entry);
-    index_record(queue, ref, record, pool->classes[size_class].size);
+    index_record(queue, ref, record);
     evq_glue_count_one_more(&queue->counts);
     return record;
 }
 
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
     evqi_record *record = evqi_record_at(&queue->pool, ref);
-    evqi_queue_unindex(queue, ref, record);
+    evqi_index_remove(&queue->index, &queue->pool, ref, record);
     queue->counts.below_peak++;
     if (record->state == EVQI_IN_LANE) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;

@@ -25,23 +25,17 @@ typedef struct evqi_progress {
     uint64_t watch_from; /* the allowance at which it starts to watch for a runaway */
 } evqi_progress;
 
-/* The indexed records of one type, for saying what fills a bus. */
-typedef struct evqi_tally {
-    uint32_t count;
-    size_t bytes;
-} evqi_tally;
-
 typedef struct evqi_queue {
     evq_glue_counts counts;
     evq_glue_route *routes;
     evq_glue_lane full_lane;
     evqi_phase *phases;
-    evqi_tally *tallies;
     const evq_schema *schema;
     evqi_ref current;  /* the pooled record being delivered, whose slot must outlast its handlers */
     uint32_t pins;     /* while above 0, someone holds a pointer to a pending record, so none may move */
     bool is_disturbed; /* set by whatever should make a dispatch look up from a lane */
     size_t most_since_recycling; /* pending events */
+    bool has_held_pointers;      /* some event has had a string or an array */
     evqi_progress progress;
     evqi_index index;
     evqi_pool pool;
@@ -110,26 +104,6 @@ bool evqi_queue_change(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry)
 
 /* Cancels an indexed record. */
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref);
-
-static inline size_t evqi_queue_record_size(const evqi_queue *queue, const evqi_record *record) {
-    return record->state == EVQI_IN_LANE ? (size_t)record->room * EVQI_WORD
-                                         : queue->pool.classes[record->room].size;
-}
-
-static inline void evqi_queue_tally(evqi_queue *queue, evq_type type, size_t size) {
-    queue->tallies[type].count++;
-    queue->tallies[type].bytes += size;
-}
-
-static inline void evqi_queue_untally(evqi_queue *queue, evq_type type, size_t size) {
-    queue->tallies[type].count--;
-    queue->tallies[type].bytes -= size;
-}
-
-EVQ_ALWAYS_INLINE void evqi_queue_unindex(evqi_queue *queue, evqi_ref ref, const evqi_record *record) {
-    evqi_queue_untally(queue, record->type, evqi_queue_record_size(queue, record));
-    evqi_index_remove(&queue->index, &queue->pool, ref, record);
-}
 
 /* Frees the slot of the record that was being delivered, unless it repeats. */
 static inline void evqi_queue_finish_current(evqi_queue *queue) {
