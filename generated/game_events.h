@@ -77,9 +77,9 @@ static inline evq_flow game_send_level_started(evq_bus *bus, evq_target target,
 }
 #define game_send_level_started(bus, ...) game_send_level_started(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_level_started_thunk_(const evq_event *event, const void *args, void *user,
-                                                    evq_glue_function handler) {
-    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)args, user);
+static inline evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
+                                                    void *user) {
+    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
 }
 
 static inline evq_listener game_on_level_started(evq_bus *bus, evq_target target,
@@ -128,9 +128,9 @@ static inline evq_flow game_send_player_spawned(evq_bus *bus, evq_target target,
 }
 #define game_send_player_spawned(bus, ...) game_send_player_spawned(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, const void *args, void *user,
-                                                     evq_glue_function handler) {
-    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)args, user);
+static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
+                                                     void *user) {
+    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
 }
 
 static inline evq_listener game_on_player_spawned(evq_bus *bus, evq_target target,
@@ -176,9 +176,9 @@ static inline evq_flow game_send_alarm_rang(evq_bus *bus, evq_target target, gam
 }
 #define game_send_alarm_rang(bus, ...) game_send_alarm_rang(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, const void *args, void *user,
-                                                 evq_glue_function handler) {
-    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)args, user);
+static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
+                                                 void *user) {
+    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
 }
 
 static inline evq_listener game_on_alarm_rang(evq_bus *bus, evq_target target,
@@ -223,9 +223,8 @@ static inline evq_flow game_send_blink(evq_bus *bus, evq_target target) {
 }
 #define game_send_blink(bus, ...) game_send_blink(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_blink_thunk_(const evq_event *event, const void *args, void *user,
-                                            evq_glue_function handler) {
-    return ((game_blink_handler)handler)(event, (const game_blink_args *)args, user);
+static inline evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
 }
 
 static inline evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
@@ -274,9 +273,9 @@ static inline evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
 }
 #define game_send_grenade_thrown(bus, ...) game_send_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, const void *args, void *user,
-                                                     evq_glue_function handler) {
-    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)args, user);
+static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
+                                                     void *user) {
+    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
 }
 
 static inline evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
@@ -324,9 +323,9 @@ static inline evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target
 }
 #define game_send_grenade_defused(bus, ...) game_send_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, const void *args, void *user,
-                                                      evq_glue_function handler) {
-    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)args, user);
+static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
+                                                      void *user) {
+    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
 }
 
 static inline evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
@@ -371,9 +370,9 @@ static inline evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
 }
 #define game_send_dismount(bus, ...) game_send_dismount(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_dismount_thunk_(const evq_event *event, const void *args, void *user,
-                                               evq_glue_function handler) {
-    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)args, user);
+static inline evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler,
+                                               void *user) {
+    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
 }
 
 static inline evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
@@ -422,9 +421,8 @@ static inline evq_flow game_send_damage(evq_bus *bus, evq_target target, game_da
 }
 #define game_send_damage(bus, ...) game_send_damage(EVQ_HERE(bus), __VA_ARGS__)
 
-static inline evq_flow game_on_damage_thunk_(const evq_event *event, const void *args, void *user,
-                                             evq_glue_function handler) {
-    return ((game_damage_handler)handler)(event, (const game_damage_args *)args, user);
+static inline evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
 }
 
 static inline evq_listener game_on_damage(evq_bus *bus, evq_target target, game_damage_handler handler,

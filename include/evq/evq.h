@@ -10,9 +10,9 @@
  *   - evq keeps no pointer that it is given, except schemas, `user` pointers, `ptr` arguments and the
  *     fixed block.
  *   - One thread uses a bus at a time. Other threads post through <evq/worker.h>.
- *   - A handler may do anything but dispatch, poll, load, restore or destroy its own bus, which is refused.
- *     So is starting or stopping a recording, a replay or a profiler. It must return normally: no longjmp, no
- * exception.
+ *   - A handler may do anything but dispatch, poll, load, restore or destroy its own bus, or start or stop a
+ *     recording, a replay or a profiler on it, which is refused. It must return normally: no longjmp, no
+ *     exception.
  *
  * Source code keeps working with later versions, but structs may gain fields: start them from zero, fill them
  * in by name, and rebuild for each minor version. */

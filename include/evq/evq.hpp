@@ -193,7 +193,7 @@ struct closure_of : closure {
         return flow;
     }
 
-    static evq_flow thunk(const evq_event *event, const void *, void *user, evq_glue_function) noexcept {
+    static evq_flow thunk(const evq_event *event, evq_glue_function, void *user) noexcept {
         return run(event, user);
     }
 

@@ -12,8 +12,7 @@ extern "C" {
 
 /* A typed handler in storage. It is only ever called after a thunk has cast it back to its own type. */
 typedef void (*evq_glue_function)(void);
-typedef evq_flow (*evq_glue_thunk)(const evq_event *event, const void *args, void *user,
-                                   evq_glue_function handler);
+typedef evq_flow (*evq_glue_thunk)(const evq_event *event, evq_glue_function handler, void *user);
 
 /* Like evq_post, evq_send and evq_on, but they refuse a bus whose schema is not `schema`. */
 EVQ_API evq_handle evq_glue_post(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,

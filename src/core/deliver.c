@@ -4,7 +4,7 @@
 
 static inline evq_flow call(evqi_listeners *listeners, evqi_listener *listener, const evq_event *event) {
     if (EVQ_UNLIKELY(listener->is_once)) evqi_listeners_remove(listeners, listener);
-    return listener->thunk(event, event->args, listener->user, listener->handler);
+    return listener->thunk(event, listener->handler, listener->user);
 }
 
 /* A place in one of the sorted lists that an event's listeners are in. */
@@ -103,9 +103,8 @@ EVQ_ALWAYS_INLINE evqi_outcome call_list(evqi_listeners *listeners, evqi_listene
     return EVQI_HANDLED;
 }
 
-evq_flow evqi_call_audience(const evq_event *event, const void *args, void *audience,
-                            evq_glue_function unused) {
-    (void)args, (void)unused;
+evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience) {
+    (void)unused;
     const evqi_audience *own = audience;
     evq_bus *bus = event->bus;
     evqi_listeners *listeners = &bus->listeners;

@@ -8,9 +8,8 @@
  * raised `depth`. */
 EVQ_ALWAYS_INLINE unsigned evqi_call_listeners(evq_bus *bus, const evq_event *event, evq_type type) {
     const evqi_audience *audience = &bus->listeners.audiences[type];
-    const void *args = event->args;
     bus->listeners.deliveries++;
-    return (unsigned)audience->thunk(event, args, audience->user, audience->handler);
+    return (unsigned)audience->thunk(event, audience->handler, audience->user);
 }
 
 static inline evqi_outcome evqi_outcome_of(unsigned result) {

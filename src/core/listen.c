@@ -17,9 +17,7 @@ static evq_listener add_listener(evq_bus *bus, evq_type type, evq_target target,
     return listener;
 }
 
-static evq_flow call_untyped(const evq_event *event, const void *args, void *user,
-                             evq_glue_function handler) {
-    (void)args;
+static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, void *user) {
     return ((evq_handler)handler)(event, user);
 }
 

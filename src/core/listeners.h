@@ -50,8 +50,7 @@ typedef struct evqi_audience {
 } evqi_audience;
 
 /* Calls everyone in `audience` and beyond who hears the event. Returns an evqi_outcome. In deliver.c. */
-evq_flow evqi_call_audience(const evq_event *event, const void *args, void *audience,
-                            evq_glue_function unused);
+evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience);
 
 /* A hash table of lists, which starts as the one in `only`. If it cannot grow, it only gets slower. */
 typedef struct evqi_roster {
