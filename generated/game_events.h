@@ -227,10 +227,16 @@ static inline evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_fun
     return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
 }
 
+static inline char *game_on_blink_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
+                                          void *user) {
+    return evq_glue_run_streak(streak, record, handler, user, game_on_blink_thunk_, sizeof(game_blink_args));
+}
+
 static inline evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
                                          void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_BLINK, target, game_on_blink_thunk_,
-                       (evq_glue_function)handler, user);
+    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_BLINK, target,
+                                              game_on_blink_thunk_, (evq_glue_function)handler, user);
+    return evq_glue_with_streaker(bus, listener, game_on_blink_streak_);
 }
 #ifndef __cplusplus
 #define game_on_blink(bus, target, handler, ...) \
@@ -278,10 +284,16 @@ static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq
     return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
 }
 
+static inline char *game_on_grenade_thrown_streak_(evq_glue_streak *streak, char *record,
+                                                   evq_glue_function handler, void *user) {
+    return evq_glue_run_streak(streak, record, handler, user, game_on_grenade_thrown_thunk_, sizeof(game_grenade_thrown_args));
+}
+
 static inline evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
                                                   game_grenade_thrown_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, game_on_grenade_thrown_thunk_,
-                       (evq_glue_function)handler, user);
+    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target,
+                                              game_on_grenade_thrown_thunk_, (evq_glue_function)handler, user);
+    return evq_glue_with_streaker(bus, listener, game_on_grenade_thrown_streak_);
 }
 #ifndef __cplusplus
 #define game_on_grenade_thrown(bus, target, handler, ...) \
@@ -328,10 +340,16 @@ static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, ev
     return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
 }
 
+static inline char *game_on_grenade_defused_streak_(evq_glue_streak *streak, char *record,
+                                                    evq_glue_function handler, void *user) {
+    return evq_glue_run_streak(streak, record, handler, user, game_on_grenade_defused_thunk_, sizeof(game_grenade_defused_args));
+}
+
 static inline evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
                                                    game_grenade_defused_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, game_on_grenade_defused_thunk_,
-                       (evq_glue_function)handler, user);
+    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target,
+                                              game_on_grenade_defused_thunk_, (evq_glue_function)handler, user);
+    return evq_glue_with_streaker(bus, listener, game_on_grenade_defused_streak_);
 }
 #ifndef __cplusplus
 #define game_on_grenade_defused(bus, target, handler, ...) \
@@ -375,10 +393,16 @@ static inline evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_
     return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
 }
 
+static inline char *game_on_dismount_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
+                                             void *user) {
+    return evq_glue_run_streak(streak, record, handler, user, game_on_dismount_thunk_, sizeof(game_dismount_args));
+}
+
 static inline evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
                                             void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_DISMOUNT, target, game_on_dismount_thunk_,
-                       (evq_glue_function)handler, user);
+    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_DISMOUNT, target,
+                                              game_on_dismount_thunk_, (evq_glue_function)handler, user);
+    return evq_glue_with_streaker(bus, listener, game_on_dismount_streak_);
 }
 #ifndef __cplusplus
 #define game_on_dismount(bus, target, handler, ...) \

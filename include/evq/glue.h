@@ -111,6 +111,44 @@ EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, const void *place) {
     return EVQ_LIKELY(handle.id) ? handle : evq_glue_post_staged(bus);
 }
 
+/* ---- The quick way to deliver a streak of one type to its only listener ----
+ *
+ * Each type has its own copy of this loop, so the processor sees one handler at each call, not many. */
+
+typedef struct evq_glue_streak {
+    evq_event event;
+    const char *end;
+    uint32_t *lane_head; /* in words */
+    ptrdiff_t *below_peak;
+    uint64_t *deliveries;
+    const bool *is_disturbed;
+} evq_glue_streak;
+
+/* Returns the record that it stopped at. */
+typedef char *(*evq_glue_streaker)(evq_glue_streak *streak, char *record, evq_glue_function handler,
+                                   void *user);
+
+EVQ_ALWAYS_INLINE char *evq_glue_run_streak(evq_glue_streak *streak, char *record, evq_glue_function handler,
+                                            void *user, evq_glue_thunk thunk, size_t size) {
+    const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
+    uint64_t first_word;
+    memcpy(&first_word, record, 8);
+    do {
+        *streak->lane_head += (uint32_t)(room / 8);
+        ++*streak->below_peak;
+        ++*streak->deliveries;
+        memcpy(&streak->event.target, record + EVQ_GLUE_TARGET_OFFSET, 8);
+        memcpy(&streak->event.handle.id, record + EVQ_GLUE_HANDLE_OFFSET, 8);
+        streak->event.args = record + EVQ_GLUE_HEADER_SIZE;
+        record += room;
+        thunk(&streak->event, handler, user);
+    } while (!*streak->is_disturbed && record != streak->end && memcmp(record, &first_word, 8) == 0);
+    return record;
+}
+
+/* Gives a listener its type's copy, and returns the listener. */
+EVQ_API evq_listener evq_glue_with_streaker(evq_bus *bus, evq_listener listener, evq_glue_streaker streaker);
+
 /* Memory for a C++ listener's captures, from the bus's allocator. Reports a failure, and returns NULL. */
 EVQ_API void *evq_glue_allocate(evq_bus *bus, size_t size);
 EVQ_API void evq_glue_release(evq_bus *bus, void *memory, size_t size);

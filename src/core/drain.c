@@ -19,7 +19,6 @@ EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, 
     evq_event event;
     evqi_describe(r, record, lane->open.priority, &event);
     const char *const end = lane->open.tail;
-    lane->first_fresh = 0;
     do {
         const evq_type type = event.type = record->type;
         event.target = record->target;
@@ -33,9 +32,35 @@ EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, 
                         (!has_stop || record->handle < stop)));
 }
 
+/* Delivers streaks of one type while they are long. Returns the record to go on from, or NULL to stop. */
+static evqi_record *drain_streaks(const evqi_run *r, evqi_record *record) {
+    enum { LONG_STREAK = 1024 }; /* bytes */
+    evq_bus *bus = r->bus;
+    evqi_lane *lane = &r->phase->lane;
+    evq_glue_streak streak = {.end = lane->open.tail,
+                              .lane_head = &lane->head,
+                              .below_peak = &bus->queue.counts.below_peak,
+                              .deliveries = &bus->listeners.deliveries,
+                              .is_disturbed = &bus->queue.is_disturbed};
+    evqi_describe(r, record, lane->open.priority, &streak.event);
+    for (int short_ones = 0; short_ones < 2;) {
+        const evqi_audience *audience = &bus->listeners.audiences[record->type];
+        if (!audience->streaker) break;
+        streak.event.type = record->type;
+        char *next = audience->streaker(&streak, (char *)record, audience->handler, audience->user);
+        short_ones += next - (char *)record < LONG_STREAK;
+        record = (evqi_record *)(void *)next;
+        if (bus->queue.is_disturbed || next == streak.end || !is_simple(record)) return NULL;
+    }
+    return record;
+}
+
 EVQ_NOINLINE static void drain_lane(const evqi_run *r, evqi_record *record, uint64_t stop) {
+    r->phase->lane.first_fresh = 0;
+    if (stop >= r->bus->queue.counts.serial) record = drain_streaks(r, record);
+    if (!record) return;
     if (stop < r->bus->queue.counts.serial) {
-        drain_lane_until(r, record, true, stop);
+        if (record->handle < stop) drain_lane_until(r, record, true, stop);
     } else {
         drain_lane_until(r, record, false, 0);
     }

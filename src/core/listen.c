@@ -30,6 +30,13 @@ evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, 
     return add_listener(bus, type, target, thunk, handler, user);
 }
 
+evq_listener evq_glue_with_streaker(evq_bus *bus, evq_listener listener, evq_glue_streaker streaker) {
+    if (listener.id)
+        evqi_listeners_set_streaker(&bus->listeners, evqi_listeners_find(&bus->listeners, listener),
+                                    streaker);
+    return listener;
+}
+
 evq_listener evq_on(evq_bus *bus, evq_type type, evq_target target, evq_handler handler, void *user) {
     return evq_glue_on(bus, evq_get_schema(bus), type, target, call_untyped, (evq_glue_function)handler,
                        user);

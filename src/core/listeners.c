@@ -54,10 +54,13 @@ static inline void review(const evqi_listeners *listeners, evqi_audience *audien
         audience->thunk = first->thunk;
         audience->handler = first->handler;
         audience->user = first->user;
+        audience->streaker = first->streaker;
     } else {
         audience->thunk = evqi_call_audience;
         audience->user = audience;
+        audience->streaker = NULL;
     }
+    *listeners->alarm = true;
 }
 
 static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
@@ -177,6 +180,7 @@ evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_ta
     listener->target = target;
     listener->type = type;
     listener->is_once = false;
+    listener->streaker = NULL;
     listener->age = listeners->next_age++;
     listener->order = listener->wanted_order = 0;
     listener->owner = EVQ_ALL;
@@ -256,6 +260,12 @@ void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener) {
     listener->is_once = true;
     review_after(listeners, listener);
+}
+
+void evqi_listeners_set_streaker(evqi_listeners *listeners, evqi_listener *listener,
+                                 evq_glue_streaker streaker) {
+    listener->streaker = streaker;
+    if (listener->target == EVQ_ALL) review_after(listeners, listener);
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {

@@ -28,6 +28,7 @@ struct evqi_listener {
     bool is_unsettled;
     evqi_listener *next[EVQI_LINKS];
     evqi_listener *previous[EVQI_LINKS]; /* the first listener's is the last */
+    evq_glue_streaker streaker;
     uint64_t age;
     int32_t order, wanted_order;
     evq_target owner;    /* EVQ_ALL while it is in no owner's list */
@@ -42,8 +43,9 @@ typedef struct evqi_audience {
     evq_glue_thunk thunk;
     evq_glue_function handler;
     void *user;
-    evqi_listener *general;  /* on EVQ_ALL */
-    evqi_listener *targeted; /* on anything else; only broadcasts walk this list */
+    evq_glue_streaker streaker; /* the only listener's, or NULL */
+    evqi_listener *general;     /* on EVQ_ALL */
+    evqi_listener *targeted;    /* on anything else; only broadcasts walk this list */
     bool is_general_unsorted, is_targeted_unsorted;
     bool is_derived;
     bool needs_merging; /* if not, `general` is the whole story */
@@ -66,7 +68,7 @@ typedef struct evqi_listeners {
     evqi_audience any;
     bool has_any;
     evqi_listener *unsettled;
-    bool *alarm;         /* set whenever one is added to those */
+    bool *alarm;         /* set whenever one is added to those, or an audience changes */
     uint32_t depth;      /* deliveries under way */
     evqi_roster targets; /* each list in calling order */
     evqi_roster owners;
@@ -97,6 +99,8 @@ void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
+void evqi_listeners_set_streaker(evqi_listeners *listeners, evqi_listener *listener,
+                                 evq_glue_streaker streaker);
 void evqi_listeners_settle(evqi_listeners *listeners);
 
 /* Frees the removed listeners that nothing can be looking at any more, among those unsettled since `since`.

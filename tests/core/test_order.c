@@ -256,6 +256,39 @@ static void a_plain_dispatch_runs_every_phase_after_an_unfinished_poll(void **st
     assert_int_equal(evq_pending_count(bus), 0);
 }
 
+typedef struct streak {
+    uint32_t next, interrupt_at;
+    evq_listener listener;
+} streak;
+
+static evq_flow count_moves(const evq_event *event, const game_move_args *args, void *user) {
+    streak *s = user;
+    assert_int_equal(args->n, s->next++);
+    assert_int_equal(event->target, args->n);
+    assert_int_equal(evq_pending_count(bus), 1000 - s->next);
+    if (s->next == s->interrupt_at) game_post_damage(bus, 1, game_make_damage(s->next), evq_asap());
+    if (s->next == 2 * s->interrupt_at) evq_unlisten(bus, s->listener);
+    return EVQ_PASS;
+}
+
+static evq_flow note_progress(const evq_event *event, void *user) {
+    (void)event;
+    note("%u", (unsigned)((const streak *)user)->next);
+    return EVQ_PASS;
+}
+
+static void a_streak_of_one_type_stops_for_whatever_its_handler_does(void **state) {
+    (void)state;
+    streak s = {.interrupt_at = 300};
+    s.listener = game_on_move(bus, EVQ_ALL, count_moves, &s);
+    evq_on(bus, GAME_EVENT_DAMAGE, EVQ_ALL, note_progress, &s);
+    for (uint32_t n = 0; n < 1000; n++) game_post_move(bus, n, game_make_move(n), evq_asap());
+    assert_ok(evq_dispatch(bus, 0));
+    assert_heard("300");
+    assert_int_equal(s.next, 600);
+    assert_int_equal(evq_get_stats(bus).unheard, 400);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(types_keep_their_order_of_posting),
@@ -271,6 +304,7 @@ int main(void) {
         TEST(large_crowds_keep_strict_order),
         TEST(a_poll_loop_may_run_another_phase),
         TEST(a_plain_dispatch_runs_every_phase_after_an_unfinished_poll),
+        TEST(a_streak_of_one_type_stops_for_whatever_its_handler_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

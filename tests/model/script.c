@@ -234,6 +234,18 @@ static void change_listener(evq_listener listener) {
     }
 }
 
+static evq_flow handle_plain(const evq_event *event, const sim_plain_args *args, void *user) {
+    assert_ptr_equal(args, event->args);
+    return handle_event(event, user);
+}
+
+/* A typed listener has quick paths of its own. */
+static evq_listener listen_to(evq_type type, evq_target target, void *user) {
+    if (is_real() && type == SIM_EVENT_PLAIN && game.seed % 5)
+        return sim_on_plain(game.bus, target, handle_plain, user);
+    return game.calls->on(game.bus, type, target, handle_event, user);
+}
+
 static void add_listener(void) {
     if (game.calls->get_stats(game.bus).listeners >= game.kind.listeners) return;
     const bool is_simple = !one_in(game.kind.variety);
@@ -243,7 +255,7 @@ static void add_listener(void) {
     void *user = (void *)(uintptr_t)++game.next_listener; /* NOLINT(performance-no-int-to-ptr) */
     evq_listener listener = {0};
     if (!UNLESS_FULL(listener = is_any ? game.calls->on_any(game.bus, target, handle_event, user)
-                                       : game.calls->on(game.bus, type, target, handle_event, user))) {
+                                       : listen_to(type, target, user))) {
         return;
     }
     game.listeners[below(LISTENERS)] = listener;
