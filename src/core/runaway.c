@@ -35,7 +35,7 @@ static void append_cycle(evq_bus *bus, evq_type member) {
 evq_status evqi_runaway_report(evq_bus *bus, evq_type type) {
     evqi_error_set(
         &bus->error, EVQ_ERROR_RUNAWAY,
-        "runaway: the dispatch reached its limit of events posted during it, and %zu are still queued; ",
+        "runaway: the dispatch reached its limit of events posted during it, with %zu still queued; ",
         evqi_queue_pending(&bus->queue));
     evq_type member = bus->is_watching ? find_cycle(bus, type) : EVQ_NO_TYPE;
     for (evq_type other = 0; bus->is_watching && member == EVQ_NO_TYPE && other < bus->schema->type_count;

@@ -192,7 +192,7 @@ static void only_what_the_dispatch_posted_counts_towards_its_limit(void **state)
     evq_on(bus, GAME_EVENT_BLINK, EVQ_ALL, post_many, NULL);
     game_post_blink(bus, 1, evq_asap());
     assert_int_equal(evq_dispatch(bus, 1), EVQ_ERROR_RUNAWAY);
-    assert_failed(bus, EVQ_ERROR_RUNAWAY, "10 are still queued; the next is Move");
+    assert_failed(bus, EVQ_ERROR_RUNAWAY, "10 still queued; the next is Move");
 }
 
 typedef struct sequence {

@@ -83,7 +83,7 @@ def fetched(tmp_path_factory):
     work = tmp_path_factory.mktemp("fetched")
     repository = copy_checkout(work / "repository")
     git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    for command in ("init", "add .", "commit --message=evq", "tag v1.0.0"):
+    for command in ("init --initial-branch=main", "add .", "commit --message=evq"):
         run(*git, *command.split(), GIT_CONFIG_GLOBAL="/dev/null")
     lines = re.sub(r"https://\S+", repository.as_uri(), as_tour(documented("cmake", "FetchContent")))
     source = copy_tour(work / "tour", lines)
