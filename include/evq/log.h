@@ -72,9 +72,11 @@ typedef struct evq_replay_info {
 } evq_replay_info;
 
 /* Replays up to the end of the next dispatch, poll, load or restore, and returns EVQ_MORE. `info` may be
- * NULL. Any other status ends the replay, and is given again by further steps: EVQ_OK                  the
- * whole log matched EVQ_ERROR_DIVERGED      the message names the event and the argument. The error hook is
- * called at that very moment, from the handler at fault; that dispatch then runs to its end.
+ * NULL. Any other status ends the replay, and is given again by further steps.
+ *
+ *   EVQ_OK                  the whole log matched
+ *   EVQ_ERROR_DIVERGED      the message names the event and the argument; the error hook is called at that
+ *                           very moment, from the handler at fault, and that dispatch then runs to its end
  *   EVQ_ERROR_TRUNCATED     the log was cut short, as by a crash, and every whole block matched
  *   EVQ_ERROR_MALFORMED     it is damaged, and matched up to there
  *   EVQ_ERROR_INCOMPATIBLE  a call no longer fits the schema

@@ -1,6 +1,7 @@
 #include "core/post.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/args.h"
 #include "core/runaway.h"
@@ -130,7 +131,12 @@ evq_handle evq_glue_post(evq_bus *bus, const evq_schema *schema, evq_type type, 
 }
 
 evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, const void *args, evq_when when) {
-    return evq_glue_post(bus, evq_get_schema(bus), type, target, args, &when);
+    const evq_schema *schema = bus ? bus->schema : NULL;
+    const bool is_quick = bus && bus->head.shortcut_schema && args && type < schema->type_count &&
+                          bus->queue.routes[type].size_class;
+    if (!is_quick) return evq_glue_post(bus, schema, type, target, args, &when);
+    const size_t size = schema->types[type].args.size;
+    return evq_glue_commit(bus, memcpy(evq_glue_reserve(bus, schema, type, target, size, when), args, size));
 }
 
 evq_handle evq_repost(evq_bus *bus, const evq_event *event, evq_target target, evq_when when) {

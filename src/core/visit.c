@@ -66,8 +66,17 @@ static void fill(evq_bus *bus, batch *b) {
     }
 }
 
+/* Looking a handle up is two cache misses, one after the other. */
+EVQ_ALWAYS_INLINE void fetch_ahead(const evqi_queue *queue, const place *places, size_t count) {
+    if (count <= EVQI_FETCH_DISTANCE) return;
+    EVQ_PREFETCH(evqi_handle_chain(&queue->index, places[EVQI_FETCH_DISTANCE].handle));
+    const evqi_ref ref = *evqi_handle_chain(&queue->index, places[EVQI_FETCH_DISTANCE / 2].handle);
+    if (ref) evqi_record_fetch(&queue->pool, ref);
+}
+
 static bool visit_batch(evq_bus *bus, const batch *b, evqi_entry_visitor visitor, void *user) {
     for (size_t i = 0; i < b->count; i++) {
+        fetch_ahead(&bus->queue, b->places + i, b->count - i);
         const evqi_ref ref = evqi_queue_find(&bus->queue, b->places[i].handle);
         if (!ref) continue;
         const evqi_entry entry = evqi_queue_entry(&bus->queue, ref);

@@ -116,8 +116,12 @@ typedef struct evqi_index_walk {
 /* The next record, or 0. The caller may remove that record, but must add none. */
 static inline evqi_ref evqi_index_next(const evqi_index *index, const evqi_pool *pool,
                                        evqi_index_walk *walk) {
-    while (!walk->next && walk->chain < index->handles.size)
-        walk->next = index->handles.chains[walk->chain++];
+    const evqi_table *table = &index->handles;
+    while (!walk->next && walk->chain < table->size) {
+        const evqi_ref ahead = table->chains[(walk->chain + 32) & (table->size - 1)];
+        if (ahead) evqi_record_fetch(pool, ahead);
+        walk->next = table->chains[walk->chain++];
+    }
     const evqi_ref ref = walk->next;
     if (ref) walk->next = evqi_record_at(pool, ref)->next_by_handle;
     return ref;
