@@ -260,7 +260,7 @@ typedef bool (*evq_visitor)(const evq_pending *pending, void *user);
 
 /* Visits the pending events: phase by phase, in delivery order, with each phase's paused events last. The
  * visitor may do what a handler may; events that it posts or moves are not visited afterwards. It works on a
- * full bus too, more slowly. */
+ * full bus too, more slowly, but what the visitor sends or forwards is copied first, which can fail. */
 EVQ_API void evq_visit_pending(evq_bus *bus, evq_visitor visitor, void *user);
 
 #ifdef __cplusplus

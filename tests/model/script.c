@@ -30,7 +30,7 @@ static struct {
     uint64_t next_id, next_listener;
     evq_handle handles[HANDLES];
     evq_listener listeners[LISTENERS];
-    uint32_t handle_count, waiting, nesting;
+    uint32_t handle_count, waiting, nesting, visitors;
     evq_time now;
     int errors;
     script_result result;
@@ -183,7 +183,9 @@ static bool look_at(const evq_pending *pending, void *user) {
     OBSERVE(pending->period);
     OBSERVE(pending->is_paused | pending->is_next_frame << 1 | pending->is_skipping << 2);
     game.nesting++;
+    game.visitors++;
     if (one_in(20 * game.nesting)) act(NULL);
+    game.visitors--;
     game.nesting--;
     return !one_in(200);
 }
@@ -213,6 +215,8 @@ static void post_one(const evq_event *event) {
 }
 
 static void send_one(const evq_event *event) {
+    /* A visitor's sends are copied, which a full bus may refuse, and the model cannot know when. */
+    if (game.visitors && game.kind.config.memory_cap) return;
     const evq_type type = some_postable_type();
     const evq_target target = some_target();
     payload args;
