@@ -59,6 +59,11 @@ typedef struct game_level_started_args {
 typedef evq_flow (*game_level_started_handler)(const evq_event *event, const game_level_started_args *args,
                                                void *user);
 
+static inline evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
+                                                    void *user) {
+    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
+}
+
 static inline game_level_started_args game_make_level_started(const char *level) {
     game_level_started_args args;
     args.level = level;
@@ -69,23 +74,18 @@ static inline evq_handle game_post_level_started(evq_bus *bus, evq_target target
                                                  game_level_started_args args, evq_when when) {
     return evq_glue_post(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, &args, &when);
 }
-#define game_post_level_started(bus, ...) game_post_level_started(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_level_started(bus, ...) game_post_level_started(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_level_started(evq_bus *bus, evq_target target,
                                                game_level_started_args args) {
     return evq_glue_send(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, &args);
 }
-#define game_send_level_started(bus, ...) game_send_level_started(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
-                                                    void *user) {
-    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
-}
+#define game_send_level_started(bus, ...) game_send_level_started(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_listener game_on_level_started(evq_bus *bus, evq_target target,
                                                  game_level_started_handler handler, void *user) {
     return evq_glue_on(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, game_on_level_started_thunk_,
-                       (evq_glue_function)handler, user);
+                       NULL, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_level_started(bus, target, handler, ...) \
@@ -107,6 +107,11 @@ typedef struct game_player_spawned_args {
 typedef evq_flow (*game_player_spawned_handler)(const evq_event *event, const game_player_spawned_args *args,
                                                 void *user);
 
+static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
+                                                     void *user) {
+    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
+}
+
 static inline game_player_spawned_args game_make_player_spawned(game_entity player, const char *name,
                                                                 game_vec3 position) {
     game_player_spawned_args args;
@@ -120,23 +125,18 @@ static inline evq_handle game_post_player_spawned(evq_bus *bus, evq_target targe
                                                   game_player_spawned_args args, evq_when when) {
     return evq_glue_post(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, &args, &when);
 }
-#define game_post_player_spawned(bus, ...) game_post_player_spawned(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_player_spawned(bus, ...) game_post_player_spawned(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_player_spawned(evq_bus *bus, evq_target target,
                                                 game_player_spawned_args args) {
     return evq_glue_send(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, &args);
 }
-#define game_send_player_spawned(bus, ...) game_send_player_spawned(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
-                                                     void *user) {
-    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
-}
+#define game_send_player_spawned(bus, ...) game_send_player_spawned(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_listener game_on_player_spawned(evq_bus *bus, evq_target target,
                                                   game_player_spawned_handler handler, void *user) {
     return evq_glue_on(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, game_on_player_spawned_thunk_,
-                       (evq_glue_function)handler, user);
+                       NULL, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_player_spawned(bus, target, handler, ...) \
@@ -158,6 +158,11 @@ typedef struct game_alarm_rang_args {
 typedef evq_flow (*game_alarm_rang_handler)(const evq_event *event, const game_alarm_rang_args *args,
                                             void *user);
 
+static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
+                                                 void *user) {
+    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
+}
+
 static inline game_alarm_rang_args game_make_alarm_rang(const char *zone) {
     game_alarm_rang_args args;
     args.zone = zone;
@@ -169,22 +174,17 @@ static inline evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, g
                                               evq_when when) {
     return evq_glue_post(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, &args, &when);
 }
-#define game_post_alarm_rang(bus, ...) game_post_alarm_rang(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_alarm_rang(bus, ...) game_post_alarm_rang(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args) {
     return evq_glue_send(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, &args);
 }
-#define game_send_alarm_rang(bus, ...) game_send_alarm_rang(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
-                                                 void *user) {
-    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
-}
+#define game_send_alarm_rang(bus, ...) game_send_alarm_rang(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_listener game_on_alarm_rang(evq_bus *bus, evq_target target,
                                               game_alarm_rang_handler handler, void *user) {
     return evq_glue_on(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, game_on_alarm_rang_thunk_,
-                       (evq_glue_function)handler, user);
+                       NULL, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_alarm_rang(bus, target, handler, ...) \
@@ -204,6 +204,10 @@ typedef struct game_blink_args {
 
 typedef evq_flow (*game_blink_handler)(const evq_event *event, const game_blink_args *args, void *user);
 
+static inline evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
+}
+
 static inline game_blink_args game_make_blink(void) {
     game_blink_args args;
     args.unused = 0;
@@ -212,31 +216,28 @@ static inline game_blink_args game_make_blink(void) {
 
 EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
     if (!bus) return evq_glue_no_handle();
-    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, target, sizeof(game_blink_args), when);
+    const evq_glue_place place =
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, 0, target, sizeof(game_blink_args), when);
     return evq_glue_commit(bus, place);
 }
-#define game_post_blink(bus, ...) game_post_blink(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_blink(bus, ...) game_post_blink(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_blink(evq_bus *bus, evq_target target) {
     const game_blink_args args = game_make_blink();
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_BLINK, target, &args);
+    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_BLINK, target, &args, game_on_blink_thunk_);
 }
-#define game_send_blink(bus, ...) game_send_blink(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
-}
+#define game_send_blink(bus, ...) game_send_blink(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline char *game_on_blink_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
                                           void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, game_on_blink_thunk_, sizeof(game_blink_args));
+    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_BLINK,
+                               game_on_blink_thunk_, sizeof(game_blink_args));
 }
 
 static inline evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
                                          void *user) {
-    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_BLINK, target,
-                                              game_on_blink_thunk_, (evq_glue_function)handler, user);
-    return evq_glue_with_streaker(bus, listener, game_on_blink_streak_);
+    return evq_glue_on(bus, &game_schema, GAME_EVENT_BLINK, target, game_on_blink_thunk_,
+                       game_on_blink_streak_, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_blink(bus, target, handler, ...) \
@@ -257,6 +258,11 @@ typedef struct game_grenade_thrown_args {
 typedef evq_flow (*game_grenade_thrown_handler)(const evq_event *event, const game_grenade_thrown_args *args,
                                                 void *user);
 
+static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
+                                                     void *user) {
+    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
+}
+
 static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thrower, float fuse_seconds) {
     game_grenade_thrown_args args;
     args.thrower = thrower;
@@ -267,33 +273,29 @@ static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thro
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
                                                       game_grenade_thrown_args args, evq_when when) {
     if (!bus) return evq_glue_no_handle();
-    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, sizeof(game_grenade_thrown_args), when);
-    *(game_grenade_thrown_args *)place = args;
+    const evq_glue_place place =
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, 0, target, sizeof(game_grenade_thrown_args), when);
+    *(game_grenade_thrown_args *)place.args = args;
     return evq_glue_commit(bus, place);
 }
-#define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
                                                 game_grenade_thrown_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args);
+    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args, game_on_grenade_thrown_thunk_);
 }
-#define game_send_grenade_thrown(bus, ...) game_send_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
-                                                     void *user) {
-    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
-}
+#define game_send_grenade_thrown(bus, ...) game_send_grenade_thrown(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline char *game_on_grenade_thrown_streak_(evq_glue_streak *streak, char *record,
                                                    evq_glue_function handler, void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, game_on_grenade_thrown_thunk_, sizeof(game_grenade_thrown_args));
+    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_GRENADE_THROWN,
+                               game_on_grenade_thrown_thunk_, sizeof(game_grenade_thrown_args));
 }
 
 static inline evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
                                                   game_grenade_thrown_handler handler, void *user) {
-    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target,
-                                              game_on_grenade_thrown_thunk_, (evq_glue_function)handler, user);
-    return evq_glue_with_streaker(bus, listener, game_on_grenade_thrown_streak_);
+    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, game_on_grenade_thrown_thunk_,
+                       game_on_grenade_thrown_streak_, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_grenade_thrown(bus, target, handler, ...) \
@@ -314,6 +316,11 @@ typedef struct game_grenade_defused_args {
 typedef evq_flow (*game_grenade_defused_handler)(const evq_event *event,
                                                  const game_grenade_defused_args *args, void *user);
 
+static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
+                                                      void *user) {
+    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
+}
+
 static inline game_grenade_defused_args game_make_grenade_defused(game_entity by) {
     game_grenade_defused_args args;
     args.by = by;
@@ -323,33 +330,29 @@ static inline game_grenade_defused_args game_make_grenade_defused(game_entity by
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
                                                        game_grenade_defused_args args, evq_when when) {
     if (!bus) return evq_glue_no_handle();
-    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, sizeof(game_grenade_defused_args), when);
-    *(game_grenade_defused_args *)place = args;
+    const evq_glue_place place =
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0, target, sizeof(game_grenade_defused_args), when);
+    *(game_grenade_defused_args *)place.args = args;
     return evq_glue_commit(bus, place);
 }
-#define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target,
                                                  game_grenade_defused_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args);
+    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args, game_on_grenade_defused_thunk_);
 }
-#define game_send_grenade_defused(bus, ...) game_send_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
-                                                      void *user) {
-    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
-}
+#define game_send_grenade_defused(bus, ...) game_send_grenade_defused(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline char *game_on_grenade_defused_streak_(evq_glue_streak *streak, char *record,
                                                     evq_glue_function handler, void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, game_on_grenade_defused_thunk_, sizeof(game_grenade_defused_args));
+    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_GRENADE_DEFUSED,
+                               game_on_grenade_defused_thunk_, sizeof(game_grenade_defused_args));
 }
 
 static inline evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
                                                    game_grenade_defused_handler handler, void *user) {
-    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target,
-                                              game_on_grenade_defused_thunk_, (evq_glue_function)handler, user);
-    return evq_glue_with_streaker(bus, listener, game_on_grenade_defused_streak_);
+    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, game_on_grenade_defused_thunk_,
+                       game_on_grenade_defused_streak_, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_grenade_defused(bus, target, handler, ...) \
@@ -369,6 +372,11 @@ typedef struct game_dismount_args {
 
 typedef evq_flow (*game_dismount_handler)(const evq_event *event, const game_dismount_args *args, void *user);
 
+static inline evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler,
+                                               void *user) {
+    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
+}
+
 static inline game_dismount_args game_make_dismount(void) {
     game_dismount_args args;
     args.unused = 0;
@@ -377,32 +385,28 @@ static inline game_dismount_args game_make_dismount(void) {
 
 EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
     if (!bus) return evq_glue_no_handle();
-    void *place = evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, target, sizeof(game_dismount_args), when);
+    const evq_glue_place place =
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, 0, target, sizeof(game_dismount_args), when);
     return evq_glue_commit(bus, place);
 }
-#define game_post_dismount(bus, ...) game_post_dismount(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_dismount(bus, ...) game_post_dismount(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
     const game_dismount_args args = game_make_dismount();
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_DISMOUNT, target, &args);
+    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_DISMOUNT, target, &args, game_on_dismount_thunk_);
 }
-#define game_send_dismount(bus, ...) game_send_dismount(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler,
-                                               void *user) {
-    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
-}
+#define game_send_dismount(bus, ...) game_send_dismount(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline char *game_on_dismount_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
                                              void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, game_on_dismount_thunk_, sizeof(game_dismount_args));
+    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_DISMOUNT,
+                               game_on_dismount_thunk_, sizeof(game_dismount_args));
 }
 
 static inline evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
                                             void *user) {
-    const evq_listener listener = evq_glue_on(bus, &game_schema, GAME_EVENT_DISMOUNT, target,
-                                              game_on_dismount_thunk_, (evq_glue_function)handler, user);
-    return evq_glue_with_streaker(bus, listener, game_on_dismount_streak_);
+    return evq_glue_on(bus, &game_schema, GAME_EVENT_DISMOUNT, target, game_on_dismount_thunk_,
+                       game_on_dismount_streak_, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_dismount(bus, target, handler, ...) \
@@ -425,6 +429,10 @@ typedef struct game_damage_args {
 
 typedef evq_flow (*game_damage_handler)(const evq_event *event, const game_damage_args *args, void *user);
 
+static inline evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
+}
+
 static inline game_damage_args game_make_damage(game_entity attacker, float amount, const char *weapon) {
     game_damage_args args;
     args.attacker = attacker;
@@ -438,21 +446,17 @@ static inline evq_handle game_post_damage(evq_bus *bus, evq_target target, game_
                                           evq_when when) {
     return evq_glue_post(bus, &game_schema, GAME_EVENT_DAMAGE, target, &args, &when);
 }
-#define game_post_damage(bus, ...) game_post_damage(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_damage(bus, ...) game_post_damage(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_flow game_send_damage(evq_bus *bus, evq_target target, game_damage_args args) {
     return evq_glue_send(bus, &game_schema, GAME_EVENT_DAMAGE, target, &args);
 }
-#define game_send_damage(bus, ...) game_send_damage(EVQ_HERE(bus), __VA_ARGS__)
-
-static inline evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
-}
+#define game_send_damage(bus, ...) game_send_damage(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
 
 static inline evq_listener game_on_damage(evq_bus *bus, evq_target target, game_damage_handler handler,
                                           void *user) {
     return evq_glue_on(bus, &game_schema, GAME_EVENT_DAMAGE, target, game_on_damage_thunk_,
-                       (evq_glue_function)handler, user);
+                       NULL, (evq_glue_function)handler, user);
 }
 #ifndef __cplusplus
 #define game_on_damage(bus, target, handler, ...) \

@@ -55,7 +55,7 @@ public:
     }
 
 #define X(n)                                                                                                 \
-    void post(Kind<n>, const Payload &payload) {                                                             \
+    [[gnu::always_inline]] void post(Kind<n>, const Payload &payload) {                                      \
         game_post_kind##n(bus, EVQ_ALL, game_make_kind##n(payload), evq_asap());                             \
     }
     EACH_KIND(X)
@@ -85,7 +85,7 @@ public:
     }
 
     template <uint32_t kind>
-    void post(Kind<kind>, const Payload &payload) {
+    [[gnu::always_inline]] void post(Kind<kind>, const Payload &payload) {
         dispatcher.enqueue<Event<kind>>(payload);
     }
 
@@ -112,7 +112,7 @@ public:
     explicit ArrayQueue(Tally &listener) : tally(listener) {}
 
     template <uint32_t kind>
-    void post(Kind<kind>, const Payload &payload) {
+    [[gnu::always_inline]] void post(Kind<kind>, const Payload &payload) {
         if (count < events_a_frame) events[count++] = {kind, payload};
     }
 
@@ -147,7 +147,7 @@ public:
     }
 
     template <uint32_t kind>
-    void post(Kind<kind>, const Payload &payload) {
+    [[gnu::always_inline]] void post(Kind<kind>, const Payload &payload) {
         SDL_Event event{};
         std::memcpy(&event.padding[sizeof(SDL_CommonEvent)], &payload, sizeof payload);
         event.type = first_type + kind;
@@ -179,7 +179,7 @@ class Frames : public Contender {
         return frames_a_round * events_a_frame;
     }
 
-    void post(uint32_t i, const Payload &payload) {
+    [[gnu::always_inline]] void post(uint32_t i, const Payload &payload) {
         if constexpr (mix == Mix::one_type) {
             queue.post(Kind<0>{}, payload);
         } else {

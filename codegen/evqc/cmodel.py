@@ -50,6 +50,7 @@ class CEnum(CType):
     constants: list[CConstant] = field(default_factory=list)
     needs_macros: bool = False  # a C enumerator is an int
     member_rows: list[list[str]] = field(default_factory=list)  # designated initializers
+    phase: str = "0"
     info_row: list[str] = field(default_factory=list)
     is_reflected: bool = False  # some event uses it
 

@@ -183,6 +183,7 @@ class _Lowering:
         tables.mark_reflected(lowered.args)
         base = self.events[event.base] if event.base else None
         phase = self.phases[event.phase].name if event.phase is not self.schema.phases[0] else None
+        lowered.phase = phase or "0"
         lowered.info_row = tables.event_row(lowered, base, phase, self.names.prefix)
         lowered.handler_members = [f"on_{lowered.stem}", *(base.handler_members if base else ())]
         if not event.is_abstract:

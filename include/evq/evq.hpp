@@ -407,7 +407,7 @@ private:
             listener = evq_on_any(bus_, target, run, stored);
         } else {
             listener = evq_glue_on(bus_, evq_glue_traits<Args>::schema, evq_glue_traits<Args>::type, target,
-                                   closure::thunk, reinterpret_cast<evq_glue_function>(run), stored);
+                                   closure::thunk, nullptr, reinterpret_cast<evq_glue_function>(run), stored);
         }
         if (listener.id) return connection(listener, stored, &connections_);
         stored->drop();

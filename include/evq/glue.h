@@ -14,30 +14,32 @@ extern "C" {
 typedef void (*evq_glue_function)(void);
 typedef evq_flow (*evq_glue_thunk)(const evq_event *event, evq_glue_function handler, void *user);
 
-/* Like evq_post, evq_send and evq_on, but they refuse a bus whose schema is not `schema`. */
+/* Runs a streak, and returns the record that it stopped at. See evq_glue_run_streak. */
+typedef struct evq_glue_streak evq_glue_streak;
+typedef char *(*evq_glue_streaker)(evq_glue_streak *streak, char *record, evq_glue_function handler,
+                                   void *user);
+
+/* Like evq_post, evq_send and evq_on, but they refuse a bus whose schema is not `schema`. A `streaker`, which
+ * may be NULL, also says that the handler has the generated type. */
 EVQ_API evq_handle evq_glue_post(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                                  const void *args, const evq_when *when);
 EVQ_API evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                                const void *args);
 EVQ_API evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                                 evq_glue_thunk thunk, evq_glue_function handler, void *user);
+                                 evq_glue_thunk thunk, evq_glue_streaker streaker, evq_glue_function handler,
+                                 void *user);
 
-/* ---- The quick way to post small arguments that hold no strings or arrays ----
+/* ---- What the quick ways see of a bus ----
  *
- * It is inline so that arguments go from registers straight into the queue. */
+ * They serve small arguments that hold no strings or arrays. */
 
 enum {
     EVQ_GLUE_LARGEST_QUICK = 256,
     EVQ_GLUE_HANDLE_OFFSET = 8,
     EVQ_GLUE_TARGET_OFFSET = 16,
-    EVQ_GLUE_HEADER_SIZE = 56
+    EVQ_GLUE_HEADER_SIZE = 56,
+    EVQ_GLUE_ROLL_DEPTH = 6
 };
-
-typedef struct evq_glue_counts {
-    uint64_t serial; /* the next handle, and the next place in the order of posting */
-    size_t peak_pending;
-    ptrdiff_t below_peak; /* how many fewer than that are pending, so that one count keeps both */
-} evq_glue_counts;
 
 /* Where a phase's events for the present are appended, if they have this priority. */
 typedef struct evq_glue_lane {
@@ -47,53 +49,127 @@ typedef struct evq_glue_lane {
 
 /* One for each type. */
 typedef struct evq_glue_route {
-    evq_glue_lane *lane;       /* one that is always full, if the type cannot take the quick way */
+    evq_type type; /* these four are how its evq_event begins */
+    int32_t priority;
+    evq_phase phase_number;
+    uint32_t hops;
+    int64_t lane_priority;     /* one that no lane has, if the type cannot take the quick way */
     uint64_t first_word;       /* of its record in a lane */
     uint64_t first_timed_word; /* and in the timeline */
-    struct evqi_phase *phase;
-    int32_t priority;
-    uint8_t phase_number;
-    uint8_t size_class; /* 0, which is never stocked, if the type cannot take the quick way */
+    struct evqi_phase *phase;  /* which begins with its clock */
+    uint8_t size_class;        /* 0, which is never stocked, if the type cannot take the quick way */
     bool can_send_as_is, can_use_lane;
 } evq_glue_route;
 
-static inline void evq_glue_count_one_more(evq_glue_counts *counts) {
-    if (EVQ_UNLIKELY(--counts->below_peak < 0)) {
-        counts->below_peak = 0;
-        counts->peak_pending++;
+/* How a queue begins. */
+typedef struct evq_glue_queue {
+    uint64_t serial; /* the next handle, and the next place in the order of posting */
+    size_t peak_pending;
+    ptrdiff_t below_peak; /* how many fewer than that are pending, so that one count keeps both */
+    evq_glue_route *routes;
+    bool is_disturbed; /* set by whatever should make a dispatch look up from a run of events */
+    evq_glue_lane lanes[EVQ_MAX_PHASES];
+} evq_glue_queue;
+
+/* How a listener begins. */
+typedef struct evq_glue_listener {
+    evq_glue_function handler;
+    void *user;
+    struct evqi_listener *next;
+} evq_glue_listener;
+
+/* The deliveries to a bus's listeners. */
+typedef struct evq_glue_calls {
+    uint64_t delivered, sent;   /* how many have begun, from the queue and at once */
+    uint32_t depth, roll_limit; /* how many are under way, and may be for a roll call to begin */
+    uint64_t age;               /* rises with every change to the listeners; a new one takes it as its own */
+    uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
+    struct evqi_listener *unsettled;
+    /* For each type, its first listener if all are on EVQ_ALL, have the generated type and are not once-only.
+     */
+    struct evqi_listener **rolls;
+    evq_event
+        events[EVQ_GLUE_ROLL_DEPTH]; /* for a roll call at each depth, with what never changes filled in */
+} evq_glue_calls;
+
+/* How a bus begins. Each pointer that a quick way had to follow would cost it about a tenth. */
+typedef struct evq_glue_bus {
+    evq_bus_head head;
+    evq_glue_calls calls;
+    evq_glue_queue queue;
+} evq_glue_bus;
+
+EVQ_ALWAYS_INLINE evq_glue_calls *evq_glue_calls_of(evq_bus *bus) {
+    return (evq_glue_calls *)(void *)((char *)bus + offsetof(evq_glue_bus, calls));
+}
+
+EVQ_ALWAYS_INLINE evq_glue_queue *evq_glue_queue_of(evq_bus *bus) {
+    return (evq_glue_queue *)(void *)((char *)bus + offsetof(evq_glue_bus, queue));
+}
+
+EVQ_ALWAYS_INLINE bool evq_glue_has_shortcuts(const evq_bus *bus, const evq_schema *schema) {
+    return EVQ_LIKELY(((const evq_bus_head *)(const void *)bus)->shortcut_schema == schema);
+}
+
+/* evq_called_from, with the same test as the call that follows, so that a compiler makes only one. */
+EVQ_ALWAYS_INLINE evq_bus *evq_glue_here(evq_bus *bus, const evq_schema *schema, const char *file, int line) {
+    if (EVQ_LIKELY(bus) && !evq_glue_has_shortcuts(bus, schema)) {
+        ((evq_bus_head *)(void *)bus)->site.file = file;
+        ((evq_bus_head *)(void *)bus)->site.line = line;
+    }
+    return bus;
+}
+#define EVQ_GLUE_HERE(bus, schema) evq_glue_here(bus, &(schema), __FILE__, __LINE__)
+
+/* ---- The quick way to post ----
+ *
+ * It is inline so that arguments go from registers straight into the queue. */
+
+static inline void evq_glue_count_one_more(evq_glue_queue *queue) {
+    if (EVQ_UNLIKELY(--queue->below_peak < 0)) {
+        queue->below_peak = 0;
+        queue->peak_pending++;
     }
 }
 
+/* Where a post's arguments go. With no handle, they are not in the queue but staged for the general way. */
+typedef struct evq_glue_place {
+    void *args;
+    evq_handle handle;
+} evq_glue_place;
+
 /* What evq_glue_reserve and evq_glue_commit fall back on. */
-EVQ_API void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                                     evq_time time, bool is_absolute);
-EVQ_API void *evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                             const evq_when *when);
+EVQ_API evq_glue_place evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                              evq_target target, evq_time time, bool is_absolute);
+EVQ_API evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                      evq_target target, const evq_when *when);
 EVQ_API evq_handle evq_glue_post_staged(evq_bus *bus);
 
-/* Begins a post, and returns where its `size` bytes of arguments go. The bus is not NULL. */
-EVQ_ALWAYS_INLINE void *evq_glue_reserve(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                         evq_target target, size_t size, evq_when when) {
+/* Begins a post of `size` bytes of arguments. `phase` is the type's. The bus is not NULL. */
+EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                                  evq_phase phase, evq_target target, size_t size,
+                                                  evq_when when) {
     if (when.flags > EVQ_WHEN_AT) {
         const evq_when copy = when; /* so that `when` itself can stay in registers */
         return evq_glue_stage(bus, schema, type, target, &copy);
     }
-    const evq_bus_head *head = (const evq_bus_head *)(void *)bus;
-    if (!when.flags && when.time <= 0 && EVQ_LIKELY(head->shortcut_schema == schema)) {
-        const evq_glue_route *route = &head->routes[type];
-        evq_glue_lane *lane = route->lane;
+    if (!when.flags && when.time <= 0 && evq_glue_has_shortcuts(bus, schema)) {
+        evq_glue_queue *queue = evq_glue_queue_of(bus);
+        const evq_glue_route *route = &queue->routes[type];
+        evq_glue_lane *lane = &queue->lanes[phase];
         char *record = lane->tail;
         const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
-        if (EVQ_LIKELY(lane->priority == route->priority &&
+        if (EVQ_LIKELY(lane->priority == route->lane_priority &&
                        (uintptr_t)record + room <= (uintptr_t)lane->end)) {
-            const uint64_t handle = head->counts->serial++;
+            const uint64_t handle = queue->serial++;
             EVQ_ASSUME(handle != 0);
-            evq_glue_count_one_more(head->counts);
+            evq_glue_count_one_more(queue);
             lane->tail = record + room;
-            memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
-            memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle, 8);
             memcpy(record, &route->first_word, 8);
-            return record + EVQ_GLUE_HEADER_SIZE;
+            memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle, 8);
+            memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
+            const evq_glue_place place = {record + EVQ_GLUE_HEADER_SIZE, {handle}};
+            return place;
         }
     }
     return evq_glue_reserve_timed(bus, schema, type, target, when.time, when.flags);
@@ -104,50 +180,85 @@ static inline evq_handle evq_glue_no_handle(void) {
     return none;
 }
 
-/* Ends a post. A place with no handle before it is not in the queue, but staged for the general way. */
-EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, const void *place) {
-    evq_handle handle;
-    memcpy(&handle.id, (const char *)place - EVQ_GLUE_HEADER_SIZE + EVQ_GLUE_HANDLE_OFFSET, 8);
-    return EVQ_LIKELY(handle.id) ? handle : evq_glue_post_staged(bus);
+EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, evq_glue_place place) {
+    return EVQ_LIKELY(place.handle.id) ? place.handle : evq_glue_post_staged(bus);
+}
+
+/* ---- The quick way to send ----
+ *
+ * It is inline so that the thunk is too, and each handler costs one call. */
+
+/* Ends a roll call that began at `age`, after `last`, whose handler changed the listeners or gave a verdict.
+ */
+EVQ_API evq_flow evq_glue_finish_roll(const evq_event *event, const struct evqi_listener *last, evq_flow flow,
+                                      uint64_t age);
+
+EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                              evq_target target, const void *args, evq_glue_thunk thunk) {
+    if (EVQ_UNLIKELY(!bus) || !evq_glue_has_shortcuts(bus, schema))
+        return evq_glue_send(bus, schema, type, target, args);
+    evq_glue_calls *calls = evq_glue_calls_of(bus);
+    const struct evqi_listener *at = calls->rolls[type];
+    const uint32_t depth = calls->depth;
+    if (EVQ_UNLIKELY(!at || calls->unsettled || depth >= calls->roll_limit))
+        return evq_glue_send(bus, schema, type, target, args);
+
+    const evq_glue_route *route = &evq_glue_queue_of(bus)->routes[type];
+    evq_event *event = &calls->events[depth];
+    memcpy(event, route, offsetof(evq_event, time));
+    event->time = *(const evq_time *)(const void *)route->phase;
+    event->target = target;
+    event->args = args;
+    const uint64_t age = calls->walked_ages = calls->age;
+    calls->sent++;
+    calls->depth = depth + 1;
+    do {
+        evq_glue_listener listener;
+        memcpy(&listener, at, offsetof(evq_glue_listener, next));
+        const evq_flow flow = thunk(event, listener.handler, listener.user);
+        if (EVQ_UNLIKELY(flow != EVQ_PASS || calls->age != age))
+            return evq_glue_finish_roll(event, at, flow, age);
+        memcpy(&at, (const char *)at + offsetof(evq_glue_listener, next), sizeof listener.next);
+    } while (at);
+    calls->depth--;
+    return EVQ_PASS;
 }
 
 /* ---- The quick way to deliver a streak of one type to its only listener ----
  *
  * Each type has its own copy of this loop, so the processor sees one handler at each call, not many. */
 
-typedef struct evq_glue_streak {
+struct evq_glue_streak {
     evq_event event;
     const char *end;
     uint32_t *lane_head; /* in words */
-    ptrdiff_t *below_peak;
-    uint64_t *deliveries;
-    const bool *is_disturbed;
-} evq_glue_streak;
-
-/* Returns the record that it stopped at. */
-typedef char *(*evq_glue_streaker)(evq_glue_streak *streak, char *record, evq_glue_function handler,
-                                   void *user);
+};
 
 EVQ_ALWAYS_INLINE char *evq_glue_run_streak(evq_glue_streak *streak, char *record, evq_glue_function handler,
-                                            void *user, evq_glue_thunk thunk, size_t size) {
+                                            void *user, evq_type type, evq_glue_thunk thunk, size_t size) {
     const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
-    uint64_t first_word;
+    evq_bus *bus = streak->event.bus;
+    evq_glue_queue *queue = evq_glue_queue_of(bus);
+    uint32_t *lane_head = streak->lane_head;
+    uint64_t first_word, next_word;
     memcpy(&first_word, record, 8);
+    streak->event.type = type; /* which also stops a compiler from merging the copies */
     do {
-        *streak->lane_head += (uint32_t)(room / 8);
-        ++*streak->below_peak;
-        ++*streak->deliveries;
+        *lane_head += (uint32_t)(room / 8);
+        evq_glue_calls_of(bus)->delivered++;
+        queue->below_peak++;
         memcpy(&streak->event.target, record + EVQ_GLUE_TARGET_OFFSET, 8);
         memcpy(&streak->event.handle.id, record + EVQ_GLUE_HANDLE_OFFSET, 8);
         streak->event.args = record + EVQ_GLUE_HEADER_SIZE;
         record += room;
         thunk(&streak->event, handler, user);
-    } while (!*streak->is_disturbed && record != streak->end && memcmp(record, &first_word, 8) == 0);
+        if (EVQ_UNLIKELY(queue->is_disturbed || record == streak->end)) break;
+        memcpy(&next_word, record, 8);
+    } while (EVQ_LIKELY(next_word == first_word));
     return record;
 }
 
-/* Gives a listener its type's copy, and returns the listener. */
-EVQ_API evq_listener evq_glue_with_streaker(evq_bus *bus, evq_listener listener, evq_glue_streaker streaker);
+/* ---- The rest ---- */
 
 /* Memory for a C++ listener's captures, from the bus's allocator. Reports a failure, and returns NULL. */
 EVQ_API void *evq_glue_allocate(evq_bus *bus, size_t size);

@@ -13,13 +13,11 @@ typedef struct evq_site {
     int line;
 } evq_site;
 
-/* Private: the first member of every bus, and all of it that inline code sees. */
+/* Private: the first member of every bus. */
 typedef struct evq_bus_head {
     /* The bus's schema while the quickest paths may be taken, and NULL while something must see every event.
      * One comparison then checks both that and the caller's schema. */
     const evq_schema *shortcut_schema;
-    struct evq_glue_counts *counts;
-    const struct evq_glue_route *routes;
     evq_site site;
 } evq_bus_head;
 

@@ -103,9 +103,7 @@ void evqi_review_shortcuts(evq_bus *bus) {
     bus->head.shortcut_schema = bus->observers || bus->is_watching ? NULL : bus->schema;
     evqi_observer *first = bus->observers;
     bus->quick_observer = first && !first->next && first->timed_post && !bus->is_watching ? first : NULL;
-    bus->head.counts = &bus->queue.counts;
-    bus->head.routes = bus->queue.routes;
-    bus->queue.is_disturbed = true;
+    bus->queue.head.is_disturbed = true;
 }
 
 static size_t size_for_each_type(const evq_schema *schema, size_t size) {
@@ -122,6 +120,13 @@ static void free_bus(evq_bus *bus) {
     evqi_memory_release(&memory, bus, sizeof *bus);
 }
 
+static void prepare_rolls(evq_bus *bus) {
+    evq_glue_calls *calls = &bus->calls;
+    calls->roll_limit = bus->nesting_limit < EVQ_GLUE_ROLL_DEPTH ? bus->nesting_limit : EVQ_GLUE_ROLL_DEPTH;
+    for (size_t depth = 0; depth < EVQ_GLUE_ROLL_DEPTH; depth++)
+        calls->events[depth] = (evq_event){.sender = EVQ_NO_SENDER, .bus = bus, .schema = bus->schema};
+}
+
 static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evqi_memory memory) {
     evq_bus *bus = evqi_memory_allocate(&memory, sizeof *bus);
     if (!bus) return NULL;
@@ -135,9 +140,10 @@ static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evq
     };
     bus->causes = evqi_memory_allocate(&bus->memory, size_for_each_type(schema, sizeof *bus->causes));
     bus->census.tallies = evqi_memory_allocate(&bus->memory, size_for_each_type(schema, sizeof(evqi_tally)));
-    const bool has_listeners =
-        evqi_listeners_init(&bus->listeners, schema, &bus->memory, &bus->queue.is_disturbed);
+    const bool has_listeners = evqi_listeners_init(&bus->listeners, schema, &bus->memory, &bus->calls,
+                                                   &bus->queue.head.is_disturbed);
     const bool has_queue = evqi_queue_init(&bus->queue, schema, &bus->memory, NULL, config->start_time);
+    prepare_rolls(bus);
     evqi_review_shortcuts(bus);
     if (bus->causes && bus->census.tallies && has_listeners && has_queue) return bus;
     free_bus(bus);
@@ -184,16 +190,16 @@ const evq_schema *evq_get_schema(const evq_bus *bus) {
 
 evq_stats evq_get_stats(const evq_bus *bus) {
     if (!bus) return (evq_stats){0};
-    const uint64_t delivered = bus->listeners.deliveries - bus->sent;
+    const uint64_t delivered = bus->calls.delivered;
     return (evq_stats){
         /* Every post is pending, delivered or cancelled, so posting need not count. The bias corrects for
          * repeats, loads and restores. */
         .posted = evqi_queue_pending(&bus->queue) + delivered + bus->cancelled + bus->posted_bias,
         .delivered = delivered,
-        .sent = bus->sent,
+        .sent = bus->calls.sent,
         .cancelled = bus->cancelled,
         .unheard = bus->unheard,
-        .peak_pending = bus->queue.counts.peak_pending,
+        .peak_pending = bus->queue.head.peak_pending,
         .listeners = bus->listeners.count,
         .bytes = bus->memory.bytes,
         .peak_bytes = bus->memory.peak_bytes,

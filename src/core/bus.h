@@ -16,17 +16,19 @@ typedef struct evqi_worker_calls {
     void (*destroy_all)(evq_bus *bus);
 } evqi_worker_calls;
 
-/* A post that began the quick way and could not go on. It looks like a record with no handle. */
+/* A post that began the quick way and could not go on. */
 typedef struct evqi_staged_post {
-    _Alignas(evqi_max_align) uint64_t padding; /* aligns `args` */
-    evqi_record record;
-    char args[EVQ_GLUE_LARGEST_QUICK];
+    _Alignas(evqi_max_align) char args[EVQ_GLUE_LARGEST_QUICK];
+    evq_type type;
+    evq_target target;
     evq_when when;
     const evq_schema *schema;
 } evqi_staged_post;
 
 struct evq_bus {
-    evq_bus_head head; /* first, for inline code */
+    evq_bus_head head; /* it begins as an evq_glue_bus does */
+    evq_glue_calls calls;
+    evqi_queue queue;
     const evq_schema *schema;
     evqi_observer *observers;
     evqi_observer
@@ -34,10 +36,9 @@ struct evq_bus {
     uint32_t nesting_limit;
     bool is_worker; /* then only the site, `staged`, the schema, the worker calls and the errors are in use */
     bool is_dispatching;
-    uint64_t sent, cancelled, unheard;
+    uint64_t cancelled, unheard;
     uint64_t posted_bias; /* see evq_get_stats */
     evqi_listeners listeners;
-    evqi_queue queue;
 
     evq_event current_event; /* here, so that it outlives a poll */
     evqi_staged_post staged;
@@ -57,6 +58,8 @@ struct evq_bus {
     void *error_user;
     evq_error error;
 };
+
+_Static_assert(offsetof(evq_bus, queue) == offsetof(evq_glue_bus, queue), "glue.h reads a bus too");
 
 /* Tells the error hook, and returns the status. evqi_report does so for what is in `bus->error` already. */
 evq_status evqi_fail(evq_bus *bus, evq_status status, const char *format, ...) EVQ_PRINTF(3, 4);
@@ -82,7 +85,7 @@ bool evqi_refuse_schema(evq_bus *bus, const evq_schema *schema, evq_type type);
 /* That, and that no handler or visitor is running. */
 static inline evq_status evqi_check_idle(evq_bus *bus, const char *function) {
     if (!evqi_check_bus(bus, function)) return EVQ_ERROR_ARGUMENT;
-    if (!bus->listeners.depth && !bus->is_dispatching && !bus->queue.pins) return EVQ_OK;
+    if (!bus->calls.depth && !bus->is_dispatching && !bus->queue.pins) return EVQ_OK;
     evqi_refuse_busy(bus, function);
     return EVQ_ERROR_BUSY;
 }

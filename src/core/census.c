@@ -10,7 +10,7 @@ enum { TYPES_TO_NAME = 3 };
  * whether the tallies are exact. */
 static bool refresh(evqi_census *census, evqi_queue *queue) {
     const size_t pending = evqi_queue_pending(queue);
-    const uint64_t posts = queue->counts.serial - census->serial;
+    const uint64_t posts = queue->head.serial - census->serial;
     const uint64_t changes =
         posts + (pending > census->pending ? pending - census->pending : census->pending - pending);
     if (census->serial && changes <= pending / 16) return changes == 0;
@@ -25,7 +25,7 @@ static bool refresh(evqi_census *census, evqi_queue *queue) {
         tally->bytes += record->state == EVQI_IN_LANE ? (size_t)record->room * EVQI_WORD
                                                       : queue->pool.classes[record->room].size;
     }
-    census->serial = queue->counts.serial;
+    census->serial = queue->head.serial;
     census->pending = pending;
     return true;
 }

@@ -33,8 +33,8 @@ static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_e
     return at;
 }
 
-static inline size_t open_audience(const evqi_listeners *listeners, evqi_audience *audience,
-                                   bool is_broadcast, cursor *cursors, size_t count) {
+static inline size_t open_audience(evqi_listeners *listeners, evqi_audience *audience, bool is_broadcast,
+                                   cursor *cursors, size_t count) {
     if (audience->is_general_unsorted || (is_broadcast && audience->is_targeted_unsorted)) {
         evqi_audience_sort(listeners, audience, is_broadcast);
     }
@@ -92,8 +92,7 @@ EVQ_ALWAYS_INLINE evqi_listener *seek_alone(evqi_listener *at, evqi_link link, c
 }
 
 EVQ_ALWAYS_INLINE evqi_outcome call_list(evqi_listeners *listeners, evqi_listener *listener, evqi_link link,
-                                         const evq_event *event) {
-    const uint64_t delivery = listeners->deliveries;
+                                         const evq_event *event, uint64_t delivery) {
     listener = seek_alone(listener, link, event, delivery);
     if (!listener) return EVQI_UNHEARD;
     do {
@@ -108,28 +107,39 @@ evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, vo
     const evqi_audience *own = audience;
     evq_bus *bus = event->bus;
     evqi_listeners *listeners = &bus->listeners;
-    const uint64_t outer_ages = listeners->walked_ages;
-    const evqi_listener *unsettled = listeners->unsettled;
-    listeners->walked_ages = listeners->next_age;
+    const uint64_t delivery = evqi_deliveries_begun(&bus->calls);
+    const uint64_t outer_ages = bus->calls.walked_ages;
+    const evqi_listener *unsettled = bus->calls.unsettled;
+    bus->calls.walked_ages = bus->calls.age;
     evqi_outcome outcome;
     if (!own->needs_merging) {
-        outcome = call_list(listeners, own->general, EVQI_BY_TYPE, event);
+        outcome = call_list(listeners, own->general, EVQI_BY_TYPE, event, delivery);
     } else if (event->target != EVQ_ALL && !own->general && !own->is_derived && !listeners->any.general) {
         outcome = call_list(listeners, *evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET,
-                            event);
+                            event, delivery);
     } else {
-        outcome = call_merged(bus, event, listeners->deliveries);
+        outcome = call_merged(bus, event, delivery);
     }
-    listeners->walked_ages = outer_ages;
-    if (EVQ_UNLIKELY(listeners->unsettled != unsettled)) evqi_listeners_reap(listeners, unsettled);
+    bus->calls.walked_ages = outer_ages;
+    if (EVQ_UNLIKELY(bus->calls.unsettled != unsettled)) evqi_listeners_reap(listeners, unsettled);
     if (EVQ_UNLIKELY(outcome == EVQI_UNHEARD)) bus->unheard++;
     return (evq_flow)outcome;
+}
+
+evq_flow evq_glue_finish_roll(const evq_event *event, const evqi_listener *last, evq_flow flow,
+                              uint64_t age) {
+    evqi_listeners *listeners = &event->bus->listeners;
+    for (evqi_listener *at = last->next[EVQI_BY_TYPE]; at && flow == EVQ_PASS; at = at->next[EVQI_BY_TYPE]) {
+        if (at->age < age && at->deaf_through != EVQI_REMOVED) flow = call(listeners, at, event);
+    }
+    evqi_end_delivery(event->bus);
+    return flow == EVQ_PASS || flow == EVQ_CONSUME ? flow : EVQ_FAILED;
 }
 
 evqi_outcome evqi_deliver(evq_bus *bus, const evq_event *event, bool is_polled) {
     const evq_type outer_type = bus->delivered_type;
     bus->delivered_type = event->type;
-    bus->listeners.depth++;
+    bus->calls.depth++;
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->begin) observer->begin(observer, event);
     }
@@ -140,6 +150,6 @@ evqi_outcome evqi_deliver(evq_bus *bus, const evq_event *event, bool is_polled) 
     }
     evqi_observe_end(bus, event, outcome);
     bus->delivered_type = outer_type;
-    evqi_end_delivery(&bus->listeners);
+    evqi_end_delivery(bus);
     return outcome;
 }

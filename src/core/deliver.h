@@ -5,15 +5,19 @@
 #include "core/bus.h"
 
 /* Calls the event's listeners, and returns an evqi_outcome, or whatever a handler returned. The caller has
- * raised `depth`. */
+ * counted the delivery and raised `depth`. */
 EVQ_ALWAYS_INLINE unsigned evqi_call_listeners(evq_bus *bus, const evq_event *event, evq_type type) {
     const evqi_audience *audience = &bus->listeners.audiences[type];
-    bus->listeners.deliveries++;
     return (unsigned)audience->thunk(event, audience->handler, audience->user);
 }
 
 static inline evqi_outcome evqi_outcome_of(unsigned result) {
     return result <= EVQI_UNHEARD ? (evqi_outcome)result : EVQI_FAILED;
+}
+
+static inline evq_flow evqi_verdict_of(unsigned result) {
+    if (EVQ_LIKELY(result <= EVQ_FAILED)) return (evq_flow)result;
+    return result == EVQI_UNHEARD ? EVQ_PASS : EVQ_FAILED;
 }
 
 static inline void evqi_observe_end(evq_bus *bus, const evq_event *event, evqi_outcome outcome) {
@@ -22,9 +26,9 @@ static inline void evqi_observe_end(evq_bus *bus, const evq_event *event, evqi_o
     }
 }
 
-static inline void evqi_end_delivery(evqi_listeners *listeners) {
-    listeners->depth--;
-    if (EVQ_UNLIKELY(listeners->unsettled) && !listeners->depth) evqi_listeners_settle(listeners);
+static inline void evqi_end_delivery(evq_bus *bus) {
+    bus->calls.depth--;
+    if (EVQ_UNLIKELY(bus->calls.unsettled) && !bus->calls.depth) evqi_listeners_settle(&bus->listeners);
 }
 
 /* A whole delivery, told to the observers and the runaway watch. A polled event is never unheard. */

@@ -23,7 +23,7 @@ static bool repeat(const evqi_run *r, evqi_ref ref, evqi_record *record, evq_eve
                   evq_type_name(bus->schema, record->type));
         return false;
     }
-    const evqi_key key = {last_firing + period, bus->queue.counts.serial++, ref, record->priority};
+    const evqi_key key = {last_firing + period, bus->queue.head.serial++, ref, record->priority};
     record->time = evqi_time_of(key.tick);
     record->order = key.order;
     evqi_timeline_push(&r->phase->timeline, key, r->phase->clock);
@@ -50,16 +50,16 @@ static void take_from_lane(const evqi_run *r, evqi_record *record, evq_event *ev
     evqi_lane *lane = &r->phase->lane;
     if (record->state == EVQI_IN_LANE) evqi_index_remove(&queue->index, &queue->pool, lane->head, record);
     evqi_lane_pop(lane, record);
-    queue->counts.below_peak++;
-    evqi_describe(r, record, lane->open.priority, event);
+    queue->head.below_peak++;
+    evqi_describe(r, record, lane->open->priority, event);
 }
 
 /* ---- One phase ---- */
 
 static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, const evqi_key *key) {
     if (!record || !key) return record != NULL;
-    return lane->open.priority != key->priority ? lane->open.priority > key->priority
-                                                : record->handle < key->order;
+    return lane->open->priority != key->priority ? lane->open->priority > key->priority
+                                                 : record->handle < key->order;
 }
 
 /* Delivers what is due. Returns EVQ_MORE if the budget runs out, or a poll has an event to return. */
@@ -88,6 +88,7 @@ static evq_status deliver_due(evqi_run *r) {
         if (evqi_drain(r, record, key, from_lane)) continue;
 
         r->budget--;
+        bus->calls.delivered++;
         progress->allowance -= is_new;
         evq_event *event = &bus->current_event;
         if (from_lane) {
@@ -147,7 +148,7 @@ static evqi_progress begin_dispatch(evq_bus *bus, evq_phase phases, evq_phase fi
         .phases = phases,
         .phase = first,
         .now = now,
-        .first_new = bus->queue.counts.serial,
+        .first_new = bus->queue.head.serial,
         .allowance = allowance,
         .watch_from = allowance - evqi_runaway_grace(allowance),
     };

@@ -36,7 +36,7 @@ EVQ_ALWAYS_INLINE void evqi_pop_key(const evq_bus *bus, evqi_timeline *timeline,
 /* The record is no longer pending, but keeps its slot while its handlers run. */
 EVQ_ALWAYS_INLINE void evqi_retire(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
-    queue->counts.below_peak++;
+    queue->head.below_peak++;
     queue->current = ref;
     record->order = 0;
     record->state = EVQI_GONE;

@@ -17,19 +17,33 @@ EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, 
     evq_bus *bus = r->bus;
     evqi_lane *lane = &r->phase->lane;
     evq_event event;
-    evqi_describe(r, record, lane->open.priority, &event);
-    const char *const end = lane->open.tail;
+    evqi_describe(r, record, lane->open->priority, &event);
+    const char *const end = lane->open->tail;
+    /* With types in any order the call is mispredicted, so each thunk is loaded a turn ahead, and the mistake
+     * is found at once. */
+    const evqi_audience *const audiences = bus->listeners.audiences;
+    const evqi_audience *next = &audiences[record->type];
+    evq_glue_thunk next_thunk = next->thunk;
     do {
-        const evq_type type = event.type = record->type;
+        const evqi_audience *audience = next;
+        const evq_glue_thunk thunk = next_thunk;
+        event.type = record->type;
         event.target = record->target;
+        event.args = record + 1;
         event.handle.id = record->handle;
         lane->head += record->room;
-        bus->queue.counts.below_peak++;
-        event.args = record + 1;
+        bus->queue.head.below_peak++;
+        bus->calls.delivered++;
         record = evqi_lane_next(record);
-        evqi_call_listeners(bus, &event, type);
-    } while (EVQ_LIKELY(!bus->queue.is_disturbed && (char *)record != end && is_simple(record) &&
-                        (!has_stop || record->handle < stop)));
+        if (EVQ_UNLIKELY((char *)record == end || !is_simple(record) ||
+                         (has_stop && record->handle >= stop))) {
+            thunk(&event, audience->handler, audience->user);
+            return;
+        }
+        next = &audiences[record->type];
+        next_thunk = next->thunk;
+        thunk(&event, audience->handler, audience->user);
+    } while (EVQ_LIKELY(!bus->queue.head.is_disturbed));
 }
 
 /* Delivers streaks of one type while they are long. Returns the record to go on from, or NULL to stop. */
@@ -37,29 +51,24 @@ static evqi_record *drain_streaks(const evqi_run *r, evqi_record *record) {
     enum { LONG_STREAK = 1024 }; /* bytes */
     evq_bus *bus = r->bus;
     evqi_lane *lane = &r->phase->lane;
-    evq_glue_streak streak = {.end = lane->open.tail,
-                              .lane_head = &lane->head,
-                              .below_peak = &bus->queue.counts.below_peak,
-                              .deliveries = &bus->listeners.deliveries,
-                              .is_disturbed = &bus->queue.is_disturbed};
-    evqi_describe(r, record, lane->open.priority, &streak.event);
+    evq_glue_streak streak = {.end = lane->open->tail, .lane_head = &lane->head};
+    evqi_describe(r, record, lane->open->priority, &streak.event);
     for (int short_ones = 0; short_ones < 2;) {
         const evqi_audience *audience = &bus->listeners.audiences[record->type];
         if (!audience->streaker) break;
-        streak.event.type = record->type;
         char *next = audience->streaker(&streak, (char *)record, audience->handler, audience->user);
         short_ones += next - (char *)record < LONG_STREAK;
         record = (evqi_record *)(void *)next;
-        if (bus->queue.is_disturbed || next == streak.end || !is_simple(record)) return NULL;
+        if (bus->queue.head.is_disturbed || next == streak.end || !is_simple(record)) return NULL;
     }
     return record;
 }
 
 EVQ_NOINLINE static void drain_lane(const evqi_run *r, evqi_record *record, uint64_t stop) {
     r->phase->lane.first_fresh = 0;
-    if (stop >= r->bus->queue.counts.serial) record = drain_streaks(r, record);
+    if (stop >= r->bus->queue.head.serial) record = drain_streaks(r, record);
     if (!record) return;
-    if (stop < r->bus->queue.counts.serial) {
+    if (stop < r->bus->queue.head.serial) {
         if (record->handle < stop) drain_lane_until(r, record, true, stop);
     } else {
         drain_lane_until(r, record, false, 0);
@@ -74,10 +83,11 @@ static void drain_some_of_lane(evqi_run *r, evqi_record *record, const evqi_key 
     /* Handles rise, so a limit on them is a limit on the count too. */
     uint64_t span = least(r->budget, is_new ? progress->allowance - progress->watch_from
                                             : progress->first_new - record->handle);
-    if (key && key->priority == r->phase->lane.open.priority) span = least(span, key->order - record->handle);
-    const uint64_t before = bus->listeners.deliveries - bus->sent;
+    if (key && key->priority == r->phase->lane.open->priority)
+        span = least(span, key->order - record->handle);
+    const uint64_t before = bus->calls.delivered;
     drain_lane(r, record, record->handle + least(span, UINT32_MAX));
-    const uint64_t delivered = bus->listeners.deliveries - bus->sent - before;
+    const uint64_t delivered = bus->calls.delivered - before;
     r->budget -= delivered;
     if (is_new) progress->allowance -= delivered;
 }
@@ -87,7 +97,7 @@ EVQ_ALWAYS_INLINE void drain_timeline_for(evqi_run *r, const evqi_key *key, evqi
     evq_bus *bus = r->bus;
     evqi_queue *queue = &bus->queue;
     evqi_phase *phase = r->phase;
-    const char *const lane_tail = phase->lane.open.tail;
+    const char *const lane_tail = phase->lane.open->tail;
     const uint64_t most = least(r->budget, r->progress.allowance - r->progress.watch_from);
     uint64_t left = most;
     evqi_record *record = evqi_record_at(&queue->pool, key->record);
@@ -105,12 +115,13 @@ EVQ_ALWAYS_INLINE void drain_timeline_for(evqi_run *r, const evqi_key *key, evqi
         evqi_pop_key(r->bus, &phase->timeline, key);
         evqi_retire(queue, ref, record);
         if (observer) observer->begin(observer, &event);
+        bus->calls.delivered++;
         const unsigned result = evqi_call_listeners(bus, &event, type);
         if (observer)
             evqi_observe_end(bus, &event, evqi_outcome_of(result)); /* the observers may have changed */
         evqi_pool_give(&queue->pool, record->room, ref, record);
         queue->current = 0;
-        if (!--left || queue->is_disturbed || phase->lane.open.tail != lane_tail) break;
+        if (!--left || queue->head.is_disturbed || phase->lane.open->tail != lane_tail) break;
         key = evqi_timeline_peek(&phase->timeline, &queue->pool, r->progress.now);
     } while (key && !(record = evqi_record_at(&queue->pool, key->record))->flags);
     r->budget -= most - left;
@@ -133,13 +144,13 @@ bool evqi_drain(evqi_run *r, evqi_record *record, const evqi_key *key, bool from
                         !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {
         return false;
     }
-    bus->queue.is_disturbed = false;
-    bus->listeners.depth++;
+    bus->queue.head.is_disturbed = false;
+    bus->calls.depth++;
     if (from_lane) {
         drain_some_of_lane(r, record, key);
     } else {
         drain_timeline(r, key);
     }
-    evqi_end_delivery(&bus->listeners);
+    evqi_end_delivery(bus);
     return true;
 }

@@ -1,20 +1,22 @@
 /* The public side of listening: checks and reports around listeners.c. */
 #include "core/bus.h"
 
-static evq_listener add_listener(evq_bus *bus, evq_type type, evq_target target, evq_glue_thunk thunk,
-                                 evq_glue_function handler, void *user) {
-    evq_listener listener =
-        handler ? evqi_listeners_add(&bus->listeners, type, target, thunk, handler, user) : (evq_listener){0};
-    if (listener.id) return listener;
-    const char *name = type == EVQ_NO_TYPE ? "any event" : evq_type_name(bus->schema, type);
-    if (!handler) {
+EVQ_NOINLINE static evq_listener add_or_report(evq_bus *bus, const evqi_hearing *hearing) {
+    const char *name = hearing->type == EVQ_NO_TYPE ? "any event" : evq_type_name(bus->schema, hearing->type);
+    if (!hearing->handler) {
         evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot listen to %s: the handler is NULL", name);
-        return listener;
+        return (evq_listener){0};
     }
     evqi_release_spare_memory(bus);
-    listener = evqi_listeners_add(&bus->listeners, type, target, thunk, handler, user);
+    const evq_listener listener = evqi_listeners_add(&bus->listeners, hearing);
     if (!listener.id) evqi_fail_for_memory(bus, "listen to", name);
     return listener;
+}
+
+static inline evq_listener add_listener(evq_bus *bus, const evqi_hearing *hearing) {
+    const evq_listener listener =
+        hearing->handler ? evqi_listeners_add(&bus->listeners, hearing) : (evq_listener){0};
+    return listener.id ? listener : add_or_report(bus, hearing);
 }
 
 static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, void *user) {
@@ -22,29 +24,24 @@ static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, 
 }
 
 evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                         evq_glue_thunk thunk, evq_glue_function handler, void *user) {
+                         evq_glue_thunk thunk, evq_glue_streaker streaker, evq_glue_function handler,
+                         void *user) {
     if (!evqi_check_bus(bus, "evq_on") || !evqi_check_schema(bus, schema, type) ||
         !evqi_check_type(bus, type, "evq_on")) {
         return (evq_listener){0};
     }
-    return add_listener(bus, type, target, thunk, handler, user);
-}
-
-evq_listener evq_glue_with_streaker(evq_bus *bus, evq_listener listener, evq_glue_streaker streaker) {
-    if (listener.id)
-        evqi_listeners_set_streaker(&bus->listeners, evqi_listeners_find(&bus->listeners, listener),
-                                    streaker);
-    return listener;
+    return add_listener(bus, &(evqi_hearing){type, target, thunk, streaker, handler, user});
 }
 
 evq_listener evq_on(evq_bus *bus, evq_type type, evq_target target, evq_handler handler, void *user) {
-    return evq_glue_on(bus, evq_get_schema(bus), type, target, call_untyped, (evq_glue_function)handler,
+    return evq_glue_on(bus, evq_get_schema(bus), type, target, call_untyped, NULL, (evq_glue_function)handler,
                        user);
 }
 
 evq_listener evq_on_any(evq_bus *bus, evq_target target, evq_handler handler, void *user) {
     if (!evqi_check_bus(bus, __func__)) return (evq_listener){0};
-    return add_listener(bus, EVQ_NO_TYPE, target, call_untyped, (evq_glue_function)handler, user);
+    return add_listener(
+        bus, &(evqi_hearing){EVQ_NO_TYPE, target, call_untyped, NULL, (evq_glue_function)handler, user});
 }
 
 static evq_status find(evq_bus *bus, evq_listener id, const char *function, evqi_listener **listener) {

@@ -4,6 +4,10 @@
 
 #include "core/listener_list.h"
 
+_Static_assert(offsetof(evqi_listener, user) == offsetof(evq_glue_listener, user) &&
+                   offsetof(evqi_listener, next[EVQI_BY_TYPE]) == offsetof(evq_glue_listener, next),
+               "glue.h reads listeners too");
+
 enum { PER_PAGE = 16, MOST_PAGES = 1 << 24 };
 
 /* ---- Rosters ---- */
@@ -45,7 +49,7 @@ static evqi_listener **type_list(evqi_audience *audience, const evqi_listener *l
     return listener->target == EVQ_ALL ? &audience->general : &audience->targeted;
 }
 
-static inline void review(const evqi_listeners *listeners, evqi_audience *audience) {
+static inline void review(evqi_listeners *listeners, evqi_audience *audience) {
     const evqi_listener *first = audience->general;
     audience->needs_merging =
         audience->targeted || audience->is_derived || audience->is_general_unsorted || listeners->has_any;
@@ -61,6 +65,14 @@ static inline void review(const evqi_listeners *listeners, evqi_audience *audien
         audience->streaker = NULL;
     }
     *listeners->alarm = true;
+    listeners->calls->age++;
+    if (audience == &listeners->any) return;
+    listeners->calls->rolls[audience - listeners->audiences] =
+        audience->needs_merging || audience->irregular ? NULL : audience->general;
+}
+
+static inline bool is_irregular(const evqi_listener *listener) {
+    return listener->target == EVQ_ALL && (listener->is_once || !listener->streaker);
 }
 
 static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
@@ -73,7 +85,7 @@ static void review_after(evqi_listeners *listeners, const evqi_listener *changed
     }
 }
 
-void evqi_audience_sort(const evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
+void evqi_audience_sort(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
     if (audience->is_general_unsorted) evqi_list_sort(&audience->general, EVQI_BY_TYPE);
     audience->is_general_unsorted = false;
     if (for_broadcast && audience->is_targeted_unsorted) evqi_list_sort(&audience->targeted, EVQI_BY_TYPE);
@@ -90,6 +102,7 @@ static inline void enlist(evqi_listeners *listeners, evqi_listener *listener) {
             true;
     }
     evqi_list_append(list, EVQI_BY_TYPE, listener);
+    audience->irregular += is_irregular(listener);
     if (is_first || listener->target == EVQ_ALL) review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
     evqi_roster *targets = &listeners->targets;
@@ -98,8 +111,10 @@ static inline void enlist(evqi_listeners *listeners, evqi_listener *listener) {
 }
 
 static inline void delist(evqi_listeners *listeners, const evqi_listener *listener) {
-    evqi_listener **list = type_list(audience_of(listeners, listener), listener);
+    evqi_audience *audience = audience_of(listeners, listener);
+    evqi_listener **list = type_list(audience, listener);
     evqi_list_remove(list, EVQI_BY_TYPE, listener);
+    audience->irregular -= is_irregular(listener);
     if (!*list || listener->target == EVQ_ALL) review_after(listeners, listener);
     if (listener->target == EVQ_ALL) return;
     listeners->targets.count--;
@@ -108,21 +123,26 @@ static inline void delist(evqi_listeners *listeners, const evqi_listener *listen
 
 /* ---- Slots ---- */
 
+/* The audiences and the rolls share one allocation. */
 static size_t audiences_size(const evqi_listeners *listeners) {
-    return ((size_t)listeners->type_count + 1) * sizeof(evqi_audience); /* never 0 */
+    return ((size_t)listeners->type_count + 1) *
+           (sizeof(evqi_audience) + sizeof(evqi_listener *)); /* never 0 */
 }
 
 bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory,
-                         bool *alarm) {
-    *listeners = (evqi_listeners){.memory = memory, .alarm = alarm, .type_count = schema->type_count};
+                         evq_glue_calls *calls, bool *alarm) {
+    *listeners =
+        (evqi_listeners){.calls = calls, .memory = memory, .alarm = alarm, .type_count = schema->type_count};
     init_roster(&listeners->targets);
     init_roster(&listeners->owners);
     listeners->audiences = evqi_memory_allocate(memory, audiences_size(listeners));
-    for (evq_type type = 0; listeners->audiences && type < schema->type_count; type++) {
+    if (!listeners->audiences) return false;
+    listeners->calls->rolls = (evqi_listener **)(void *)(listeners->audiences + schema->type_count);
+    for (evq_type type = 0; type < schema->type_count; type++) {
         listeners->audiences[type] = (evqi_audience){.is_derived = schema->types[type].base != NULL};
         review(listeners, &listeners->audiences[type]);
     }
-    return listeners->audiences != NULL;
+    return true;
 }
 
 void evqi_listeners_destroy(evqi_listeners *listeners) {
@@ -167,21 +187,20 @@ static void add_page(evqi_listeners *listeners) {
     listeners->pages[listeners->page_count++] = page;
 }
 
-evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target,
-                                evq_glue_thunk thunk, evq_glue_function handler, void *user) {
+evq_listener evqi_listeners_add(evqi_listeners *listeners, const evqi_hearing *hearing) {
     if (!listeners->free) add_page(listeners);
     evqi_listener *listener = listeners->free;
     if (!listener) return (evq_listener){0};
     listeners->free = listener->next_unsettled;
-    listener->thunk = thunk;
-    listener->handler = handler;
-    listener->user = user;
-    listener->deaf_through = listeners->deliveries;
-    listener->target = target;
-    listener->type = type;
+    listener->thunk = hearing->thunk;
+    listener->handler = hearing->handler;
+    listener->user = hearing->user;
+    listener->deaf_through = evqi_deliveries_begun(listeners->calls);
+    listener->target = hearing->target;
+    listener->type = hearing->type;
     listener->is_once = false;
-    listener->streaker = NULL;
-    listener->age = listeners->next_age++;
+    listener->streaker = hearing->streaker;
+    listener->age = listeners->calls->age++;
     listener->order = listener->wanted_order = 0;
     listener->owner = EVQ_ALL;
     enlist(listeners, listener);
@@ -213,23 +232,25 @@ static void settle_later(evqi_listeners *listeners, evqi_listener *listener) {
     if (listener->is_unsettled) return;
     listener->is_unsettled = true;
     *listeners->alarm = true;
-    listener->next_unsettled = listeners->unsettled;
-    listeners->unsettled = listener;
+    listeners->calls->age++;
+    listener->next_unsettled = listeners->calls->unsettled;
+    listeners->calls->unsettled = listener;
 }
 
 void evqi_listeners_settle(evqi_listeners *listeners) {
-    while (listeners->unsettled) {
-        evqi_listener *listener = listeners->unsettled;
-        listeners->unsettled = listener->next_unsettled;
+    listeners->calls->walked_ages = 0; /* a roll call leaves it raised */
+    while (listeners->calls->unsettled) {
+        evqi_listener *listener = listeners->calls->unsettled;
+        listeners->calls->unsettled = listener->next_unsettled;
         listener->is_unsettled = false;
         settle_one(listeners, listener);
     }
 }
 
 void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since) {
-    for (evqi_listener **link = &listeners->unsettled; *link != since;) {
+    for (evqi_listener **link = &listeners->calls->unsettled; *link != since;) {
         evqi_listener *listener = *link;
-        if (listener->deaf_through != EVQI_REMOVED || listener->age < listeners->walked_ages) {
+        if (listener->deaf_through != EVQI_REMOVED || listener->age < listeners->calls->walked_ages) {
             link = &listener->next_unsettled;
             continue;
         }
@@ -240,7 +261,8 @@ void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since) 
 }
 
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order) {
-    const bool can_move_now = !listeners->depth || listener->deaf_through == listeners->deliveries;
+    const bool can_move_now =
+        !listeners->calls->depth || listener->deaf_through == evqi_deliveries_begun(listeners->calls);
     listener->wanted_order = order;
     (can_move_now ? settle_one : settle_later)(listeners, listener);
 }
@@ -258,18 +280,16 @@ void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener
 }
 
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener) {
+    evqi_audience *audience = audience_of(listeners, listener);
+    audience->irregular -= is_irregular(listener);
     listener->is_once = true;
+    audience->irregular += is_irregular(listener);
     review_after(listeners, listener);
 }
 
-void evqi_listeners_set_streaker(evqi_listeners *listeners, evqi_listener *listener,
-                                 evq_glue_streaker streaker) {
-    listener->streaker = streaker;
-    if (listener->target == EVQ_ALL) review_after(listeners, listener);
-}
-
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
-    const bool can_go_now = listener->age >= listeners->walked_ages && !listener->is_unsettled;
+    const bool can_go_now = !listeners->calls->depth ||
+                            (listener->age >= listeners->calls->walked_ages && !listener->is_unsettled);
     if (listener->owner != EVQ_ALL) evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
     listener->deaf_through = EVQI_REMOVED;
     listeners->count--;

@@ -13,20 +13,20 @@
 
 typedef struct evqi_listener evqi_listener;
 
-typedef enum evqi_link { EVQI_BY_TARGET, EVQI_BY_TYPE, EVQI_BY_OWNER, EVQI_LINKS } evqi_link;
+typedef enum evqi_link { EVQI_BY_TYPE, EVQI_BY_TARGET, EVQI_BY_OWNER, EVQI_LINKS } evqi_link;
 
 #define EVQI_REMOVED UINT64_MAX
 
 struct evqi_listener {
-    evq_glue_thunk thunk;
-    evq_glue_function handler;
+    evq_glue_function handler; /* it begins as an evq_glue_listener does */
     void *user;
+    evqi_listener *next[EVQI_LINKS];
+    evq_glue_thunk thunk;
     uint64_t deaf_through; /* the number of the last delivery that began before it, or EVQI_REMOVED */
     evq_target target;
     evq_type type; /* or EVQ_NO_TYPE for any */
     bool is_once;
     bool is_unsettled;
-    evqi_listener *next[EVQI_LINKS];
     evqi_listener *previous[EVQI_LINKS]; /* the first listener's is the last */
     evq_glue_streaker streaker;
     uint64_t age;
@@ -46,6 +46,7 @@ typedef struct evqi_audience {
     evq_glue_streaker streaker; /* the only listener's, or NULL */
     evqi_listener *general;     /* on EVQ_ALL */
     evqi_listener *targeted;    /* on anything else; only broadcasts walk this list */
+    uint32_t irregular;         /* how many in `general` are once-only or have no streaker */
     bool is_general_unsorted, is_targeted_unsorted;
     bool is_derived;
     bool needs_merging; /* if not, `general` is the whole story */
@@ -63,20 +64,16 @@ typedef struct evqi_roster {
 } evqi_roster;
 
 typedef struct evqi_listeners {
-    uint64_t deliveries;      /* how many have begun */
+    evq_glue_calls *calls;
     evqi_audience *audiences; /* one for each type */
     evqi_audience any;
     bool has_any;
-    evqi_listener *unsettled;
     bool *alarm;         /* set whenever one is added to those, or an audience changes */
-    uint32_t depth;      /* deliveries under way */
     evqi_roster targets; /* each list in calling order */
     evqi_roster owners;
     evqi_listener *free;
     evqi_listener **pages;
     uint32_t page_count, page_capacity;
-    uint64_t next_age;
-    uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
     size_t count;
     uint32_t type_count;
     evqi_memory *memory;
@@ -84,12 +81,21 @@ typedef struct evqi_listeners {
 
 /* Destroy them even if this fails. They must not move afterwards. */
 bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory,
-                         bool *alarm);
+                         evq_glue_calls *calls, bool *alarm);
 void evqi_listeners_destroy(evqi_listeners *listeners);
 
+/* What a new listener hears, and how. */
+typedef struct evqi_hearing {
+    evq_type type;
+    evq_target target;
+    evq_glue_thunk thunk;
+    evq_glue_streaker streaker;
+    evq_glue_function handler;
+    void *user;
+} evqi_hearing;
+
 /* Returns a null listener for want of memory. */
-evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target,
-                                evq_glue_thunk thunk, evq_glue_function handler, void *user);
+evq_listener evqi_listeners_add(evqi_listeners *listeners, const evqi_hearing *hearing);
 
 /* NULL if it is gone. */
 evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id);
@@ -99,8 +105,6 @@ void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
-void evqi_listeners_set_streaker(evqi_listeners *listeners, evqi_listener *listener,
-                                 evq_glue_streaker streaker);
 void evqi_listeners_settle(evqi_listeners *listeners);
 
 /* Frees the removed listeners that nothing can be looking at any more, among those unsettled since `since`.
@@ -109,7 +113,11 @@ void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since);
 
 /* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,
  * because the listeners that they can see keep their relative order. */
-void evqi_audience_sort(const evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
+void evqi_audience_sort(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
+
+static inline uint64_t evqi_deliveries_begun(const evq_glue_calls *calls) {
+    return calls->delivered + calls->sent;
+}
 
 static inline evqi_listener **evqi_roster_list(const evqi_roster *roster, evq_target key) {
     return &roster->lists[evqi_hash_target(key, roster->size)];

@@ -19,7 +19,7 @@ void evqi_observer_detach(evq_bus *bus, evqi_observer *observer) {
 }
 
 void evqi_observe_call(evq_bus *bus, evqi_call call) {
-    call.is_from_handler = bus->listeners.depth > 0;
+    call.is_from_handler = bus->calls.depth > 0;
     call.site = bus->head.site;
     bus->head.site = (evq_site){0};
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {

@@ -29,11 +29,11 @@ evq_time evq_time_left(evq_bus *bus, evq_handle handle) {
 /* Stores the changed entry, behind everything else in the order of posting. */
 static evq_status change(evq_bus *bus, evqi_ref ref, evqi_entry *entry, const char *verb, evqi_call_kind kind,
                          evq_when when) {
-    entry->order = bus->queue.counts.serial;
+    entry->order = bus->queue.head.serial;
     if (!evqi_queue_change(&bus->queue, ref, entry)) {
         return evqi_fail_for_memory(bus, verb, evq_type_name(bus->schema, entry->type));
     }
-    bus->queue.counts.serial++;
+    bus->queue.head.serial++;
     if (bus->observers)
         evqi_observe_call(bus, (evqi_call){.kind = kind, .handle = {entry->handle}, .when = when});
     return EVQ_OK;

@@ -91,7 +91,7 @@ evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry) {
 }
 
 static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, const evq_when *when) {
-    entry->handle = entry->order = bus->queue.counts.serial;
+    entry->handle = entry->order = bus->queue.head.serial;
     evqi_record *record = evqi_queue_add(&bus->queue, entry, args_size, true);
     if (!record && bus->scratch) {
         evqi_release_spare_memory(bus);
@@ -101,7 +101,7 @@ static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, con
         evqi_fail_for_memory(bus, "post", evq_type_name(bus->schema, entry->type));
         return (evq_handle){0};
     }
-    bus->queue.counts.serial++;
+    bus->queue.head.serial++;
     evqi_runaway_note(bus, entry->type);
     if (bus->observers) {
         entry->args = evqi_record_args(record);
@@ -133,10 +133,13 @@ evq_handle evq_glue_post(evq_bus *bus, const evq_schema *schema, evq_type type, 
 evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, const void *args, evq_when when) {
     const evq_schema *schema = bus ? bus->schema : NULL;
     const bool is_quick = bus && bus->head.shortcut_schema && args && type < schema->type_count &&
-                          bus->queue.routes[type].size_class;
+                          bus->queue.head.routes[type].size_class;
     if (!is_quick) return evq_glue_post(bus, schema, type, target, args, &when);
     const size_t size = schema->types[type].args.size;
-    return evq_glue_commit(bus, memcpy(evq_glue_reserve(bus, schema, type, target, size, when), args, size));
+    const evq_glue_place place =
+        evq_glue_reserve(bus, schema, type, schema->types[type].phase, target, size, when);
+    memcpy(place.args, args, size);
+    return evq_glue_commit(bus, place);
 }
 
 evq_handle evq_repost(evq_bus *bus, const evq_event *event, evq_target target, evq_when when) {

@@ -1,30 +1,30 @@
 /* The out-of-line half of glue.h's quick way to post. It must give what post.c would. */
 #include "core/bus.h"
 
-void *evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                     const evq_when *when) {
+evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                              const evq_when *when) {
     evqi_staged_post *staged = &bus->staged;
     staged->schema = schema;
     staged->when = *when;
-    staged->record.type = type;
-    staged->record.target = target;
-    return staged->args;
+    staged->type = type;
+    staged->target = target;
+    return (evq_glue_place){staged->args, {0}};
 }
 
-EVQ_NOINLINE static void *stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                                evq_time time, bool is_absolute) {
+EVQ_NOINLINE static evq_glue_place stage(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                         evq_target target, evq_time time, bool is_absolute) {
     const evq_when when = is_absolute ? evq_at(time) : evq_after(time);
     return evq_glue_stage(bus, schema, type, target, &when);
 }
 
 /* The rare endings of a timed post, kept apart so that the usual one calls nothing and saves no registers. */
-EVQ_NOINLINE static void *finish_slowly(evqi_queue *queue, evqi_record *record, evqi_ref ref) {
+EVQ_NOINLINE static evq_glue_place finish_slowly(evqi_queue *queue, evqi_record *record, evqi_ref ref) {
     evqi_phase *phase = &queue->phases[record->phase];
     if (evqi_index_is_crowded(&queue->index)) evqi_index_fit(&queue->index, &queue->pool, false);
     evqi_timeline_push(&phase->timeline,
                        (evqi_key){evqi_tick_of(record->time), record->order, ref, record->priority},
                        phase->clock);
-    return record + 1;
+    return (evq_glue_place){record + 1, {record->handle}};
 }
 
 /* When a post is due, or its phase's clock if that is not in the future or overflows. */
@@ -46,28 +46,29 @@ EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *rout
     key->record = slots->idle;
     evqi_record *record = *made = evqi_record_at(&queue->pool, key->record);
     evqi_pool_take_at(&queue->pool, slots, record);
-    evq_glue_count_one_more(&queue->counts);
+    evq_glue_count_one_more(&queue->head);
     record->target = target;
     record->time = due;
     record->priority = key->priority;
-    record->handle = record->order = key->order = queue->counts.serial++;
+    record->handle = record->order = key->order = queue->head.serial++;
     const bool is_crowded = evqi_index_link(&queue->index, &queue->pool, key->record, record);
     memcpy(record, &route->first_timed_word, sizeof route->first_timed_word);
     return is_crowded;
 }
 
 /* Queues an event, and returns where its arguments go. */
-EVQ_ALWAYS_INLINE void *add_timed(evqi_queue *queue, const evq_glue_route *route, evq_target target,
-                                  evq_time due, int32_t priority) {
+EVQ_ALWAYS_INLINE evq_glue_place add_timed(evqi_queue *queue, const evq_glue_route *route, evq_target target,
+                                           evq_time due, int32_t priority) {
     evqi_key key = {.priority = priority};
     evqi_record *record;
     const bool is_crowded = make_record(queue, route, target, due, &key, &record);
     if (EVQ_UNLIKELY(is_crowded || !evqi_timeline_try_push(&route->phase->timeline, key)))
         return finish_slowly(queue, record, key.record);
-    return record + 1;
+    return (evq_glue_place){record + 1, {key.order}};
 }
 
-static void *add_held(evqi_queue *queue, const evq_glue_route *route, evq_target target, int32_t priority) {
+static evq_glue_place add_held(evqi_queue *queue, const evq_glue_route *route, evq_target target,
+                               int32_t priority) {
     evqi_key key = {.priority = priority};
     evqi_record *record;
     if (make_record(queue, route, target, 0, &key, &record))
@@ -75,13 +76,13 @@ static void *add_held(evqi_queue *queue, const evq_glue_route *route, evq_target
     record->state = EVQI_HELD;
     evqi_timeline_hold(&route->phase->timeline, key);
     route->phase->held_count++;
-    return record + 1;
+    return (evq_glue_place){record + 1, {key.order}};
 }
 
-void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                             evq_time time, bool is_absolute) {
+evq_glue_place evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                      evq_target target, evq_time time, bool is_absolute) {
     if (EVQ_LIKELY(bus->head.shortcut_schema == schema)) {
-        const evq_glue_route *route = &bus->queue.routes[type];
+        const evq_glue_route *route = &bus->queue.head.routes[type];
         const evq_time due = future_time(route->phase->clock, time, is_absolute);
         if (EVQ_LIKELY(due != route->phase->clock && has_room(&bus->queue, route))) {
             return add_timed(&bus->queue, route, target, due, route->priority);
@@ -90,38 +91,39 @@ void *evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type ty
     return stage(bus, schema, type, target, time, is_absolute);
 }
 
-/* Queues a staged post that has a priority, waits for the next frame, or is being recorded. Returns where its
- * arguments go, or NULL if it takes the general way. */
-static void *add_staged(evq_bus *bus, const evqi_staged_post *staged) {
+/* Queues a staged post that has a priority, waits for the next frame, or is being recorded. Returns no place
+ * if it takes the general way. */
+static evq_glue_place add_staged(evq_bus *bus, const evqi_staged_post *staged) {
+    const evq_glue_place nowhere = {0};
     const evq_when *when = &staged->when;
     const unsigned allowed =
         bus->head.shortcut_schema ? EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY : EVQ_WHEN_AT;
     if (staged->schema != bus->schema || when->flags & ~allowed ||
         !(bus->head.shortcut_schema || bus->quick_observer))
-        return NULL;
+        return nowhere;
     evqi_queue *queue = &bus->queue;
-    const evq_type type = staged->record.type;
-    const evq_glue_route *route = &queue->routes[type];
-    if (!has_room(queue, route)) return NULL;
+    const evq_type type = staged->type;
+    const evq_glue_route *route = &queue->head.routes[type];
+    if (!has_room(queue, route)) return nowhere;
     const int32_t priority = when->flags & EVQ_WHEN_PRIORITY ? when->priority : route->priority;
-    if (when->flags & EVQ_WHEN_NEXT_FRAME) return add_held(queue, route, staged->record.target, priority);
+    if (when->flags & EVQ_WHEN_NEXT_FRAME) return add_held(queue, route, staged->target, priority);
 
     const evqi_lane *lane = &route->phase->lane;
     const evq_time due = future_time(route->phase->clock, when->time, when->flags & EVQ_WHEN_AT);
     if (due == route->phase->clock) {
-        const bool is_shut_out = lane->open.priority != priority && !evqi_lane_is_empty(lane, &queue->pool);
-        if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return NULL;
-        queue->is_disturbed = true;
+        const bool is_shut_out = lane->open->priority != priority && !evqi_lane_is_empty(lane, &queue->pool);
+        if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return nowhere;
+        queue->head.is_disturbed = true;
     }
-    return add_timed(queue, route, staged->record.target, due, priority);
+    return add_timed(queue, route, staged->target, due, priority);
 }
 
 evq_handle evq_glue_post_staged(evq_bus *bus) {
     const evqi_staged_post *staged = &bus->staged;
-    const evq_type type = staged->record.type;
-    char *args = add_staged(bus, staged);
-    if (!args)
-        return evq_glue_post(bus, staged->schema, type, staged->record.target, staged->args, &staged->when);
+    const evq_type type = staged->type;
+    const evq_glue_place place = add_staged(bus, staged);
+    char *args = place.args;
+    if (!args) return evq_glue_post(bus, staged->schema, type, staged->target, staged->args, &staged->when);
     const size_t size = bus->schema->types[type].args.size;
     for (size_t at = 0; at < size; at += EVQI_WORD) memcpy(args + at, staged->args + at, EVQI_WORD);
     evqi_record *record = (evqi_record *)(void *)args - 1;
@@ -129,5 +131,5 @@ evq_handle evq_glue_post_staged(evq_bus *bus) {
         bus->quick_observer->timed_post(bus->quick_observer, record);
         bus->head.site = (evq_site){0};
     }
-    return (evq_handle){record->handle};
+    return place.handle;
 }

@@ -35,7 +35,7 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
         evqi_replace_abandon(replacement);
         return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory for a second queue beside the one in use");
     }
-    bus->queue.counts.serial = serial;
+    bus->queue.head.serial = serial;
     if (progress->is_open) bus->queue.progress = *progress;
     return EVQ_OK;
 }
@@ -44,7 +44,7 @@ evq_status evqi_replace_begin(evqi_replacement *replacement, evq_bus *bus, uint6
 static const char *entry_fault(evqi_queue *queue, const evqi_entry *entry) {
     if (queue->schema->types[entry->type].is_abstract) return "its type is abstract";
     if (entry->phase >= queue->schema->phase_count) return "its phase does not exist";
-    if (!entry->handle || entry->handle > entry->order || entry->order >= queue->counts.serial)
+    if (!entry->handle || entry->handle > entry->order || entry->order >= queue->head.serial)
         return "its handle is impossible";
     if (evqi_queue_find(queue, entry->handle)) return "another event has its handle";
     if (entry->period < 0 || (entry->is_skipping && !entry->period)) return "its period must be above 0";
@@ -100,14 +100,15 @@ void evqi_note_replacement(evq_bus *bus, size_t old_pending, size_t old_peak_pen
 void evqi_replace_commit(evqi_replacement *replacement) {
     if (!replacement->is_in_place) evqi_queue_destroy(&replacement->old);
     evqi_note_replacement(replacement->bus, evqi_queue_pending(&replacement->old),
-                          replacement->old.counts.peak_pending);
+                          replacement->old.head.peak_pending);
 }
 
 void evqi_replace_abandon(evqi_replacement *replacement) {
     evqi_queue *queue = &replacement->bus->queue;
     if (replacement->is_in_place) {
         evqi_queue_reset(queue, replacement->old_clocks);
-        queue->counts = replacement->old.counts;
+        queue->head.serial = replacement->old.head.serial;
+        evqi_queue_set_peak(queue, replacement->old.head.peak_pending);
         queue->progress = replacement->old.progress;
     } else {
         evqi_queue_destroy(queue);

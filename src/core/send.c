@@ -1,19 +1,16 @@
 /* Sending and forwarding: deliveries that happen inside the call. */
+#include <string.h>
+
 #include "base/args.h"
 #include "core/deliver.h"
 #include "core/post.h"
 #include "core/runaway.h"
 
-static inline evq_flow verdict(unsigned result) {
-    if (EVQ_LIKELY(result <= EVQ_FAILED)) return (evq_flow)result;
-    return result == EVQI_UNHEARD ? EVQ_PASS : EVQ_FAILED;
-}
-
 static evq_flow announce_and_deliver(evq_bus *bus, const evq_event *event) {
     evqi_runaway_note(bus, event->type);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_SEND, .event = event});
-    bus->sent++;
-    return verdict(evqi_deliver(bus, event, false));
+    bus->calls.sent++;
+    return evqi_verdict_of(evqi_deliver(bus, event, false));
 }
 
 /* For arguments with a NULL string, which handlers never see, and for those from a visitor, which may belong
@@ -38,10 +35,10 @@ static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const char *verb) {
 
 static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
     const evq_type_info *info = &bus->schema->types[event->type];
-    if (bus->listeners.depth >= bus->nesting_limit) {
+    if (bus->calls.depth >= bus->nesting_limit) {
         evqi_fail(bus, EVQ_ERROR_NESTING,
                   "cannot %s %s: %lu deliveries are under way already, which is the nesting limit", verb,
-                  info->name, (unsigned long)bus->listeners.depth);
+                  info->name, (unsigned long)bus->calls.depth);
         return EVQ_FAILED;
     }
     if (bus->queue.pins || !evqi_args_are_ready(&info->args, event->args))
@@ -49,22 +46,13 @@ static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
     return announce_and_deliver(bus, event);
 }
 
-static inline evq_event sent_event(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
-                                   const void *args) {
-    const evq_glue_route *route = &bus->queue.routes[type];
-    evq_event event;
-    event.type = type;
-    event.priority = route->priority;
-    event.phase = route->phase_number;
-    event.hops = 0;
+static inline evq_event sent_event(evq_bus *bus, evq_type type, evq_target target, const void *args) {
+    const evq_glue_route *route = &bus->queue.head.routes[type];
+    evq_event event = bus->calls.events[0];
+    memcpy(&event, route, offsetof(evq_event, time));
     event.time = route->phase->clock;
     event.target = target;
     event.args = args;
-    event.sender = EVQ_NO_SENDER;
-    event.handle.id = 0;
-    event.missed = 0;
-    event.bus = bus;
-    event.schema = schema;
     return event;
 }
 
@@ -73,23 +61,24 @@ EVQ_NOINLINE static evq_flow send_checked(evq_bus *bus, const evq_schema *schema
     if (!evqi_check_bus(bus, "evq_send") || !evqi_check_schema(bus, schema, type)) return EVQ_FAILED;
     args = evqi_check_event(bus, type, args, "send");
     if (!args) return EVQ_FAILED;
-    evq_event event = sent_event(bus, schema, type, target, args);
+    evq_event event = sent_event(bus, type, target, args);
     return send_event(bus, &event, "send");
 }
 
 /* Generated code vouches for the type and the arguments. */
 evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                        const void *args) {
-    if (EVQ_UNLIKELY(!bus || bus->head.shortcut_schema != schema || !bus->queue.routes[type].can_send_as_is ||
-                     bus->listeners.depth >= bus->nesting_limit)) {
+    if (EVQ_UNLIKELY(!bus || bus->head.shortcut_schema != schema ||
+                     !bus->queue.head.routes[type].can_send_as_is ||
+                     bus->calls.depth >= bus->nesting_limit)) {
         return send_checked(bus, schema, type, target, args);
     }
-    const evq_event event = sent_event(bus, schema, type, target, args);
-    bus->sent++;
-    bus->listeners.depth++;
+    const evq_event event = sent_event(bus, type, target, args);
+    bus->calls.sent++;
+    bus->calls.depth++;
     const unsigned result = evqi_call_listeners(bus, &event, type);
-    evqi_end_delivery(&bus->listeners);
-    return verdict(result);
+    evqi_end_delivery(bus);
+    return evqi_verdict_of(result);
 }
 
 evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args) {

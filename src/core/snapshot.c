@@ -93,9 +93,9 @@ evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size) {
             return evqi_fail_for_memory(bus, "restore", "a snapshot");
     }
     const size_t old_pending = evqi_queue_pending(queue);
-    const size_t old_peak_pending = queue->counts.peak_pending;
+    const size_t old_peak_pending = queue->head.peak_pending;
     head.queue.phases = memcpy(queue->phases, bytes + sizeof head, phases_size(queue));
-    head.queue.routes = queue->routes;
+    head.queue.head.routes = queue->head.routes;
     head.queue.pool = queue->pool;
     head.queue.pins = 0;
     *queue = head.queue;

@@ -107,7 +107,7 @@ void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
     evqi_queue_shrink(&bus->queue);
     void *scratch;
     const size_t size = take_scratch(bus, (evqi_queue_pending(&bus->queue) + 1) * sizeof(place), &scratch);
-    batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.counts.serial};
+    batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.head.serial};
     if (scratch) {
         b.places = scratch;
         b.capacity = size / sizeof(place);

@@ -82,10 +82,10 @@ static bool pass_over(replayer *self) {
     if (item->kind == EVQI_ITEM_SAVED || item->kind == EVQI_ITEM_SWEPT) return true;
     if (!item->subject || !*is_skipped(item->subject)) return false;
     if (item->kind == EVQI_ITEM_DELIVER) {
-        self->bus->queue.counts.serial += item->subject->now.period != 0;
+        self->bus->queue.head.serial += item->subject->now.period != 0;
         skip_delivery(self);
     } else if (item->kind != EVQI_ITEM_CANCEL && item->kind != EVQI_ITEM_LOCAL) {
-        self->bus->queue.counts.serial++;
+        self->bus->queue.head.serial++;
     }
     return true;
 }

@@ -212,7 +212,7 @@ static void write_save(evqi_log_writer *writer) {
     if (evqi_save_run(writer->bus, (evq_output){write_save_bytes, writer}, &info, &error) != EVQ_OK)
         writer->status = evqi_fail(writer->bus, error.status, "cannot record a save: %s", error.message);
     write_block(writer, EVQI_BLOCK_SAVE_END);
-    writer->last_handle = writer->bus->queue.counts.serial - 1;
+    writer->last_handle = writer->bus->queue.head.serial - 1;
     if (info.left_out) evqi_visit_in_order(writer->bus, write_if_local, writer);
 }
 

@@ -122,7 +122,7 @@ uint64_t evq_checksum(evq_bus *bus) {
     total t = {bus->schema, 0};
     evqi_visit_unordered(bus, add_event, &t);
     const evqi_queue *queue = &bus->queue;
-    uint64_t hash = mix(mix(EVQI_GOLDEN_RATIO, t.sum), queue->counts.serial);
+    uint64_t hash = mix(mix(EVQI_GOLDEN_RATIO, t.sum), queue->head.serial);
     for (evq_phase phase = 0; phase < bus->schema->phase_count; phase++)
         hash = mix(hash, (uint64_t)queue->phases[phase].clock);
     hash = finish(mix_progress(hash, &queue->progress));

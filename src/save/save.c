@@ -41,7 +41,7 @@ static void put_dispatch(evqi_sink *sink, const evqi_progress *progress) {
 
 static void put_state(saving *s) {
     const evqi_queue *queue = &s->bus->queue;
-    evqi_sink_number(&s->sink, queue->counts.serial, 8);
+    evqi_sink_number(&s->sink, queue->head.serial, 8);
     evqi_sink_number(&s->sink, s->info.events, 8);
     put_dispatch(&s->sink, &queue->progress);
     for (evq_phase phase = 0; phase < queue->schema->phase_count; phase++) {

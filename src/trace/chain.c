@@ -91,7 +91,7 @@ static void print_chain(evq_bus *bus, evq_handle handle, printer *out) {
     if (visit(bus, handle, print_cause, out)) return;
     if (!evqi_tracer_of(bus)) {
         print(out, "tracing is off; evq_trace_start turns it on\n");
-    } else if (handle.id || bus->listeners.depth) {
+    } else if (handle.id || bus->calls.depth) {
         print(out, "the trace does not hold this event\n");
     } else {
         print(out, "no event is being handled\n");

@@ -85,7 +85,7 @@ static void check_lane(const evqi_pool *pool, const evqi_lane *lane, size_t *by_
     size_t gone_size = 0;
     size_t pages = 1;
     uint64_t last_handle = 0;
-    for (evqi_ref ref = lane->head; (char *)evqi_record_at(pool, ref) != lane->open.tail;) {
+    for (evqi_ref ref = lane->head; (char *)evqi_record_at(pool, ref) != lane->open->tail;) {
         const evqi_record *record = evqi_record_at(pool, ref);
         if (record->state == EVQI_PAGE_END) {
             pages++;
@@ -155,6 +155,6 @@ void check_invariants(const evq_bus *bus) {
     assert_int_equal(queue->index.handles.count,
                      keys + indexed[EVQI_IN_LANE] + indexed[EVQI_PAUSED] + indexed[EVQI_PAUSED_HELD]);
     assert_int_equal(evqi_queue_pending(queue), queue->index.handles.count + in_lanes[EVQI_FRESH]);
-    assert_true(!bus->listeners.depth && !bus->listeners.unsettled && !queue->pins);
+    assert_true(!bus->calls.depth && !bus->calls.unsettled && !queue->pins);
     assert_true(bus->memory.bytes <= bus->memory.cap);
 }

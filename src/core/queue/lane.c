@@ -15,25 +15,26 @@ static evqi_ref page_of(evqi_ref ref) {
 
 static void set_tail(evqi_lane *lane, const evqi_pool *pool, evqi_ref tail) {
     lane->last_page = page_of(tail);
-    lane->open.tail = evqi_pool_at(pool, tail);
-    lane->open.end = (char *)evqi_pool_at(pool, lane->last_page) + usable_size(pool);
+    lane->open->tail = evqi_pool_at(pool, tail);
+    lane->open->end = (char *)evqi_pool_at(pool, lane->last_page) + usable_size(pool);
 }
 
-bool evqi_lane_init(evqi_lane *lane, evqi_pool *pool) {
-    *lane = (evqi_lane){.head = evqi_pool_take_block(pool, pool->page_size), .pages = 1};
+bool evqi_lane_init(evqi_lane *lane, evq_glue_lane *open, evqi_pool *pool) {
+    *lane = (evqi_lane){.open = open, .head = evqi_pool_take_block(pool, pool->page_size), .pages = 1};
     if (lane->head) set_tail(lane, pool, lane->head);
     return lane->head != 0;
 }
 
-void evqi_lane_relink(evqi_lane *lane, const evqi_pool *pool) {
-    const size_t unused = (size_t)((uintptr_t)lane->open.end - (uintptr_t)lane->open.tail);
+void evqi_lane_relink(evqi_lane *lane, evq_glue_lane *open, const evqi_pool *pool) {
+    lane->open = open;
+    const size_t unused = (size_t)((uintptr_t)lane->open->end - (uintptr_t)lane->open->tail);
     set_tail(lane, pool, lane->last_page + (evqi_ref)((usable_size(pool) - unused) / EVQI_WORD));
 }
 
 bool evqi_lane_extend(evqi_lane *lane, evqi_pool *pool) {
     const evqi_ref page = evqi_pool_take_block(pool, pool->page_size);
     if (!page) return false;
-    evqi_record *marker = (evqi_record *)(void *)lane->open.tail;
+    evqi_record *marker = (evqi_record *)(void *)lane->open->tail;
     marker->state = EVQI_PAGE_END;
     marker->type = page;
     set_tail(lane, pool, page);
@@ -62,7 +63,7 @@ evqi_record *evqi_lane_peek(evqi_lane *lane, evqi_pool *pool) {
         }
     }
     lane->head = lane->last_page;
-    lane->open.tail = evqi_pool_at(pool, lane->head);
+    lane->open->tail = evqi_pool_at(pool, lane->head);
     lane->first_fresh = 0;
     return NULL;
 }
@@ -70,7 +71,7 @@ evqi_record *evqi_lane_peek(evqi_lane *lane, evqi_pool *pool) {
 evqi_record *evqi_lane_seek(const evqi_lane *lane, const evqi_pool *pool, evqi_ref *place) {
     for (;;) {
         evqi_record *record = evqi_record_at(pool, *place);
-        if ((char *)record == lane->open.tail) return NULL;
+        if ((char *)record == lane->open->tail) return NULL;
         if (record->state < EVQI_GONE) return record;
         *place = record->state == EVQI_GONE ? *place + record->room : record->type;
     }
@@ -86,7 +87,7 @@ void evqi_lane_compact(evqi_lane *lane, evqi_pool *pool, const evq_schema *schem
     /* Pages are chained only by their end markers, which moving overwrites. So the pages that reading has
      * left are strung together, in order, through the page table, for writing to use next. */
     evqi_ref to = lane->head;
-    for (evqi_ref from = lane->head; (char *)evqi_record_at(pool, from) != lane->open.tail;) {
+    for (evqi_ref from = lane->head; (char *)evqi_record_at(pool, from) != lane->open->tail;) {
         evqi_record *record = evqi_record_at(pool, from);
         if (record->state == EVQI_PAGE_END) {
             pool->pages[from >> EVQI_OFFSET_BITS].scratch = record->type;

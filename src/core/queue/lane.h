@@ -10,7 +10,7 @@
 #include "core/record.h"
 
 typedef struct evqi_lane {
-    evq_glue_lane open; /* the unused part of the last page, and the priority */
+    evq_glue_lane *open; /* the unused part of the last page, and the priority */
     evqi_ref head;
     evqi_ref last_page;
     evqi_ref first_fresh; /* where indexing goes on; 0 for at the head */
@@ -19,10 +19,10 @@ typedef struct evqi_lane {
 } evqi_lane;
 
 /* Its memory is the pool's to free. */
-bool evqi_lane_init(evqi_lane *lane, evqi_pool *pool);
+bool evqi_lane_init(evqi_lane *lane, evq_glue_lane *open, evqi_pool *pool);
 
-/* Mends the pointers after the pool's pages have moved. */
-void evqi_lane_relink(evqi_lane *lane, const evqi_pool *pool);
+/* Mends the pointers after `open` or the pool's pages have moved. */
+void evqi_lane_relink(evqi_lane *lane, evq_glue_lane *open, const evqi_pool *pool);
 
 /* The largest record that a lane takes. */
 static inline size_t evqi_lane_limit(const evqi_pool *pool) {
@@ -30,7 +30,7 @@ static inline size_t evqi_lane_limit(const evqi_pool *pool) {
 }
 
 static inline bool evqi_lane_is_empty(const evqi_lane *lane, const evqi_pool *pool) {
-    return evqi_pool_at(pool, lane->head) == lane->open.tail;
+    return evqi_pool_at(pool, lane->head) == lane->open->tail;
 }
 
 /* Whether it is empty, with nothing left for peeking to tidy. */
@@ -39,7 +39,7 @@ static inline bool evqi_lane_is_reset(const evqi_lane *lane, const evqi_pool *po
 }
 
 static inline bool evqi_lane_has_room(const evqi_lane *lane, size_t size) {
-    return size <= (size_t)(lane->open.end - lane->open.tail);
+    return size <= (size_t)(lane->open->end - lane->open->tail);
 }
 
 /* Goes on to a new page. */
@@ -47,8 +47,8 @@ bool evqi_lane_extend(evqi_lane *lane, evqi_pool *pool);
 
 /* Adds a fresh record of `size` bytes, a whole number of words, for which there must be room. */
 static inline evqi_record *evqi_lane_append(evqi_lane *lane, size_t size) {
-    evqi_record *record = (evqi_record *)(void *)lane->open.tail;
-    lane->open.tail += size;
+    evqi_record *record = (evqi_record *)(void *)lane->open->tail;
+    lane->open->tail += size;
     record->state = EVQI_FRESH;
     record->room = (uint8_t)(size / EVQI_WORD);
     return record;

@@ -39,11 +39,16 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
                        offsetof(evqi_record, handle) == EVQ_GLUE_HANDLE_OFFSET &&
                        offsetof(evqi_record, target) == EVQ_GLUE_TARGET_OFFSET,
                    "glue.h writes records too");
+    _Static_assert(offsetof(evq_glue_route, lane_priority) == offsetof(evq_event, time) &&
+                       offsetof(evq_glue_route, priority) == offsetof(evq_event, priority) &&
+                       offsetof(evq_glue_route, phase_number) == offsetof(evq_event, phase),
+                   "glue.h copies a route into an event");
     const evq_type_info *info = &queue->schema->types[type];
-    evq_glue_route route = {.lane = &queue->full_lane,
+    evq_glue_route route = {.type = type,
+                            .lane_priority = INT64_MAX,
                             .phase = &queue->phases[info->phase],
                             .priority = info->priority,
-                            .phase_number = (uint8_t)info->phase,
+                            .phase_number = info->phase,
                             .can_send_as_is = !info->is_abstract && !info->args.has_indirect};
     route.can_use_lane = is_word_aligned(&info->args, 0);
     if (!route.can_send_as_is || !route.can_use_lane || info->args.size > EVQ_GLUE_LARGEST_QUICK)
@@ -51,30 +56,31 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
     const size_t size = sizeof(evqi_record) + evqi_round_up(info->args.size, EVQI_WORD);
     const evqi_record fresh = {.type = type, .state = EVQI_FRESH, .room = (uint8_t)(size / EVQI_WORD)};
     memcpy(&route.first_word, &fresh, sizeof route.first_word);
-    route.lane = &route.phase->lane.open;
+    route.lane_priority = info->priority;
     route.size_class = (uint8_t)evqi_pool_record_class(&queue->pool, size);
     const evqi_record timed = {
-        .type = type, .state = EVQI_TIMED, .phase = route.phase_number, .room = route.size_class};
+        .type = type, .state = EVQI_TIMED, .phase = (uint8_t)info->phase, .room = route.size_class};
     memcpy(&route.first_timed_word, &timed, sizeof route.first_timed_word);
     return route;
 }
 
 bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *memory, const evq_time *clocks,
                      evq_time start) {
-    *queue = (evqi_queue){.counts.serial = 1, .schema = schema};
+    *queue = (evqi_queue){.head.serial = 1, .schema = schema};
     evqi_pool *pool = &queue->pool;
     evqi_pool_init(pool, memory, page_size_for(memory->cap));
     queue->phases = evqi_memory_allocate(memory, phases_size(schema));
-    queue->routes = evqi_memory_allocate(memory, routes_size(schema));
-    if (!queue->phases || !queue->routes || !evqi_index_init(&queue->index, pool)) return false;
-    for (evq_type type = 0; type < schema->type_count; type++) queue->routes[type] = route_for(queue, type);
+    queue->head.routes = evqi_memory_allocate(memory, routes_size(schema));
+    if (!queue->phases || !queue->head.routes || !evqi_index_init(&queue->index, pool)) return false;
+    for (evq_type type = 0; type < schema->type_count; type++)
+        queue->head.routes[type] = route_for(queue, type);
 
     const uint32_t chunk_size = chunk_size_for(memory->cap / schema->phase_count);
     for (evq_phase i = 0; i < schema->phase_count; i++) {
         evqi_phase *phase = &queue->phases[i];
         phase->clock = clocks ? clocks[i] : start;
         phase->held_count = 0;
-        if (!evqi_lane_init(&phase->lane, pool)) return false;
+        if (!evqi_lane_init(&phase->lane, &queue->head.lanes[i], pool)) return false;
         if (!evqi_timeline_init(&phase->timeline, pool, chunk_size, phase->clock)) return false;
     }
     return true;
@@ -83,13 +89,13 @@ bool evqi_queue_init(evqi_queue *queue, const evq_schema *schema, evqi_memory *m
 void evqi_queue_destroy(evqi_queue *queue) {
     evqi_pool_destroy(&queue->pool);
     evqi_memory_release(queue->pool.memory, queue->phases, phases_size(queue->schema));
-    evqi_memory_release(queue->pool.memory, queue->routes, routes_size(queue->schema));
+    evqi_memory_release(queue->pool.memory, queue->head.routes, routes_size(queue->schema));
 }
 
 void evqi_queue_relink(evqi_queue *queue) {
     evqi_index_relink(&queue->index, &queue->pool);
     for (evq_phase i = 0; i < queue->schema->phase_count; i++) {
-        evqi_lane_relink(&queue->phases[i].lane, &queue->pool);
+        evqi_lane_relink(&queue->phases[i].lane, &queue->head.lanes[i], &queue->pool);
         evqi_timeline_relink(&queue->phases[i].timeline, &queue->pool);
     }
 }
@@ -110,13 +116,13 @@ void evqi_queue_index_lanes(evqi_queue *queue) {
             if (record->state != EVQI_FRESH) continue;
             record->state = EVQI_IN_LANE;
             record->phase = (uint8_t)i;
-            record->priority = lane->open.priority;
+            record->priority = lane->open->priority;
             record->time = queue->phases[i].clock;
             record->order = record->handle;
             index_record(queue, place, record);
         }
         lane->first_fresh = place;
-        queue->is_disturbed = true;
+        queue->head.is_disturbed = true;
     }
 }
 
@@ -155,7 +161,7 @@ static void compact_lane(evqi_queue *queue, evqi_lane *lane) {
         if (record->state == EVQI_IN_LANE) evqi_index_remove(&queue->index, &queue->pool, place, record);
         record->state = EVQI_FRESH;
     }
-    queue->is_disturbed = true;
+    queue->head.is_disturbed = true;
     evqi_lane_compact(lane, &queue->pool, queue->schema);
 }
 
@@ -244,7 +250,7 @@ static inline void schedule(evqi_queue *queue, evqi_ref ref, evqi_record *record
     const evqi_key key = {evqi_tick_of(entry->time), entry->order, ref, entry->priority};
     if (entry->state == EVQI_TIMED) {
         evqi_timeline_push(&phase->timeline, key, phase->clock);
-        queue->is_disturbed |= entry->time == phase->clock;
+        queue->head.is_disturbed |= entry->time == phase->clock;
     } else if (entry->state == EVQI_HELD) {
         evqi_timeline_hold(&phase->timeline, key);
         phase->held_count++;
@@ -262,15 +268,16 @@ static inline void unschedule(evqi_queue *queue, evqi_record *record) {
 static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size_t size) {
     const evq_struct_info *info = &queue->schema->types[entry->type].args;
     evqi_lane *lane = &queue->phases[entry->phase].lane;
-    if (entry->period || size > evqi_lane_limit(&queue->pool) || !queue->routes[entry->type].can_use_lane)
+    if (entry->period || size > evqi_lane_limit(&queue->pool) ||
+        !queue->head.routes[entry->type].can_use_lane)
         return NULL;
-    if (lane->open.priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
+    if (lane->open->priority != entry->priority && !evqi_lane_is_empty(lane, &queue->pool)) return NULL;
     if (!evqi_lane_has_room(lane, size) && !reserve_lane(queue, lane, size)) return NULL;
-    queue->is_disturbed |= lane->open.priority != entry->priority;
-    lane->open.priority = entry->priority;
+    queue->head.is_disturbed |= lane->open->priority != entry->priority;
+    lane->open->priority = entry->priority;
     evqi_record *record = evqi_lane_append(lane, size);
     write_contents(record, entry, info);
-    evq_glue_count_one_more(&queue->counts);
+    evq_glue_count_one_more(&queue->head);
     return record;
 }
 
@@ -296,14 +303,14 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
     write_contents(record, entry, info);
     schedule(queue, ref, record, entry);
     index_record(queue, ref, record);
-    evq_glue_count_one_more(&queue->counts);
+    evq_glue_count_one_more(&queue->head);
     return record;
 }
 
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
     evqi_record *record = evqi_record_at(&queue->pool, ref);
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
-    queue->counts.below_peak++;
+    queue->head.below_peak++;
     if (record->state == EVQI_IN_LANE) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
     } else {
@@ -334,7 +341,7 @@ void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {
 static bool replace_record(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry) {
     size_t args_size = 0;
     evqi_args_measure(&queue->schema->types[entry->type].args, entry->args, &args_size, NULL);
-    const size_t peak_pending = queue->counts.peak_pending;
+    const size_t peak_pending = queue->head.peak_pending;
     queue->pins++;
     const bool is_added = evqi_queue_add(queue, entry, args_size, false) != NULL;
     queue->pins--;

@@ -8,8 +8,8 @@
 #include "core/timeline/timeline.h"
 
 typedef struct evqi_phase {
+    evq_time clock; /* first, for inline code */
     evqi_lane lane;
-    evq_time clock;
     size_t held_count; /* events waiting for the next frame */
     evqi_timeline timeline;
 } evqi_phase;
@@ -26,14 +26,11 @@ typedef struct evqi_progress {
 } evqi_progress;
 
 typedef struct evqi_queue {
-    evq_glue_counts counts;
-    evq_glue_route *routes;
-    evq_glue_lane full_lane;
+    evq_glue_queue head; /* first, for inline code */
     evqi_phase *phases;
     const evq_schema *schema;
-    evqi_ref current;  /* the pooled record being delivered, whose slot must outlast its handlers */
-    uint32_t pins;     /* while above 0, someone holds a pointer to a pending record, so none may move */
-    bool is_disturbed; /* set by whatever should make a dispatch look up from a lane */
+    evqi_ref current; /* the pooled record being delivered, whose slot must outlast its handlers */
+    uint32_t pins;    /* while above 0, someone holds a pointer to a pending record, so none may move */
     size_t most_since_recycling; /* pending events */
     bool has_held_pointers;      /* some event has had a string or an array */
     evqi_progress progress;
@@ -64,14 +61,14 @@ void evqi_queue_destroy(evqi_queue *queue);
 void evqi_queue_relink(evqi_queue *queue);
 
 static inline size_t evqi_queue_pending(const evqi_queue *queue) {
-    return queue->counts.peak_pending - (size_t)queue->counts.below_peak;
+    return queue->head.peak_pending - (size_t)queue->head.below_peak;
 }
 
 /* It never goes below what is pending. */
 static inline void evqi_queue_set_peak(evqi_queue *queue, size_t peak) {
     const size_t pending = evqi_queue_pending(queue);
-    queue->counts.peak_pending = peak > pending ? peak : pending;
-    queue->counts.below_peak = (ptrdiff_t)(queue->counts.peak_pending - pending);
+    queue->head.peak_pending = peak > pending ? peak : pending;
+    queue->head.below_peak = (ptrdiff_t)(queue->head.peak_pending - pending);
 }
 
 /* Stores an event whose arguments measure `args_size`, or returns NULL for want of memory. Only a new post
