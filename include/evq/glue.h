@@ -139,8 +139,10 @@ typedef struct evq_glue_place {
 } evq_glue_place;
 
 /* What evq_glue_reserve and evq_glue_commit fall back on. */
-EVQ_API evq_glue_place evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                              evq_target target, evq_time time, bool is_absolute);
+EVQ_API evq_glue_place evq_glue_reserve_after(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                              evq_target target, evq_time delay);
+EVQ_API evq_glue_place evq_glue_reserve_at(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                           evq_target target, evq_time time);
 EVQ_API evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type,
                                       evq_target target, const evq_when *when);
 EVQ_API evq_handle evq_glue_post_staged(evq_bus *bus);
@@ -153,7 +155,8 @@ EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, const evq_schema
         const evq_when copy = when; /* so that `when` itself can stay in registers */
         return evq_glue_stage(bus, schema, type, target, &copy);
     }
-    if (!when.flags && when.time <= 0 && evq_glue_has_shortcuts(bus, schema)) {
+    if (when.flags) return evq_glue_reserve_at(bus, schema, type, target, when.time);
+    if (when.time <= 0 && evq_glue_has_shortcuts(bus, schema)) {
         evq_glue_queue *queue = evq_glue_queue_of(bus);
         const evq_glue_route *route = &queue->routes[type];
         evq_glue_lane *lane = &queue->lanes[phase];
@@ -172,7 +175,7 @@ EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, const evq_schema
             return place;
         }
     }
-    return evq_glue_reserve_timed(bus, schema, type, target, when.time, when.flags);
+    return evq_glue_reserve_after(bus, schema, type, target, when.time);
 }
 
 static inline evq_handle evq_glue_no_handle(void) {

@@ -77,6 +77,7 @@ bool evqi_refuse_schema(evq_bus *bus, const evq_schema *schema, evq_type type) {
 /* ---- Memory ---- */
 
 void evqi_release_spare_memory(evq_bus *bus) {
+    evqi_catch_up(bus);
     evqi_release(bus, bus->scratch, bus->scratch_size);
     bus->scratch = NULL;
     bus->scratch_size = 0;
@@ -120,11 +121,11 @@ static void free_bus(evq_bus *bus) {
     evqi_memory_release(&memory, bus, sizeof *bus);
 }
 
-static void prepare_rolls(evq_bus *bus) {
+static void prepare_events(evq_bus *bus) {
     evq_glue_calls *calls = &bus->calls;
     calls->roll_limit = bus->nesting_limit < EVQ_GLUE_ROLL_DEPTH ? bus->nesting_limit : EVQ_GLUE_ROLL_DEPTH;
-    for (size_t depth = 0; depth < EVQ_GLUE_ROLL_DEPTH; depth++)
-        calls->events[depth] = (evq_event){.sender = EVQ_NO_SENDER, .bus = bus, .schema = bus->schema};
+    bus->drained_event = (evq_event){.sender = EVQ_NO_SENDER, .bus = bus, .schema = bus->schema};
+    for (size_t depth = 0; depth < EVQ_GLUE_ROLL_DEPTH; depth++) calls->events[depth] = bus->drained_event;
 }
 
 static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evqi_memory memory) {
@@ -143,7 +144,7 @@ static evq_bus *make_bus(const evq_schema *schema, const evq_config *config, evq
     const bool has_listeners = evqi_listeners_init(&bus->listeners, schema, &bus->memory, &bus->calls,
                                                    &bus->queue.head.is_disturbed);
     const bool has_queue = evqi_queue_init(&bus->queue, schema, &bus->memory, NULL, config->start_time);
-    prepare_rolls(bus);
+    prepare_events(bus);
     evqi_review_shortcuts(bus);
     if (bus->causes && bus->census.tallies && has_listeners && has_queue) return bus;
     free_bus(bus);
@@ -190,6 +191,7 @@ const evq_schema *evq_get_schema(const evq_bus *bus) {
 
 evq_stats evq_get_stats(const evq_bus *bus) {
     if (!bus) return (evq_stats){0};
+    evqi_catch_up((evq_bus *)bus);
     const uint64_t delivered = bus->calls.delivered;
     return (evq_stats){
         /* Every post is pending, delivered or cancelled, so posting need not count. The bias corrects for

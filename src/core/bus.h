@@ -3,6 +3,7 @@
 #define EVQI_BUS_H
 
 #include "base/error.h"
+#include "core/backlog.h"
 #include "core/census.h"
 #include "core/listeners.h"
 #include "core/observer.h"
@@ -39,8 +40,10 @@ struct evq_bus {
     uint64_t cancelled, unheard;
     uint64_t posted_bias; /* see evq_get_stats */
     evqi_listeners listeners;
+    evqi_backlog backlog;
 
     evq_event current_event; /* here, so that it outlives a poll */
+    evq_event drained_event; /* for a run from a timeline, with what never changes filled in */
     evqi_staged_post staged;
     uint64_t runaway_limit;
     bool is_watching;        /* for a runaway */
@@ -73,8 +76,19 @@ evq_status evqi_fail_for_memory(evq_bus *bus, const char *verb, const char *noun
 bool evqi_refuse_worker(evq_bus *bus, const char *function);
 
 /* Whether `bus` is a bus: not NULL, and not a worker. If not, the status is EVQ_ERROR_ARGUMENT. */
-static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
+static inline bool evqi_is_bus(evq_bus *bus, const char *function) {
     return bus && (!bus->is_worker || evqi_refuse_worker(bus, function));
+}
+
+static inline void evqi_catch_up(evq_bus *bus) {
+    if (EVQ_UNLIKELY(bus->backlog.count)) evqi_backlog_clear(bus);
+}
+
+/* That, and clears its backlog. Nearly every public function begins with it. */
+static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
+    if (!evqi_is_bus(bus, function)) return false;
+    evqi_catch_up(bus);
+    return true;
 }
 
 void evqi_refuse_busy(evq_bus *bus, const char *function);

@@ -17,6 +17,7 @@ static inline void cancel_record(evq_bus *bus, evqi_ref ref) {
 }
 
 bool evq_cancel(evq_bus *bus, evq_handle handle) {
+    if (bus && evqi_backlog_cancel(bus, handle.id)) return true;
     const evqi_ref ref = evqi_check_bus(bus, __func__) ? evqi_queue_find(&bus->queue, handle.id) : 0;
     if (!ref) return false;
     if (EVQ_UNLIKELY(bus->observers))
@@ -88,29 +89,8 @@ size_t evq_cancel_all(evq_bus *bus) {
     return evqi_check_bus(bus, __func__) ? evqi_cancel_matching(bus, (evqi_filter){.type = EVQ_NO_TYPE}) : 0;
 }
 
-/* A target's events and listeners are scattered, and each list is a chain of cache misses. Walking both lists
- * together first, and fetching what removal will touch, overlaps those misses. */
-EVQ_ALWAYS_INLINE void fetch_for_forgetting(const evq_bus *bus, evq_target target) {
-    const evqi_queue *queue = &bus->queue;
-    const evqi_listener *listener = *evqi_roster_list(&bus->listeners.targets, target);
-    evqi_ref ref = *evqi_target_chain(&queue->index, target);
-    for (int steps = 0; steps < 16 && (ref || listener); steps++) {
-        if (ref) {
-            const evqi_record *record = evqi_record_at(&queue->pool, ref);
-            EVQ_PREFETCH(evqi_handle_chain(&queue->index, record->handle));
-            ref = record->next_by_target;
-        }
-        if (listener) {
-            EVQ_PREFETCH(&listener->next_unsettled);
-            EVQ_PREFETCH(&listener->previous[EVQI_BY_TYPE]->next[EVQI_BY_TYPE]);
-            if (listener->next[EVQI_BY_TYPE])
-                EVQ_PREFETCH(&listener->next[EVQI_BY_TYPE]->previous[EVQI_BY_TYPE]);
-            listener = listener->next[EVQI_BY_TARGET];
-        }
-    }
-}
-
 void evq_forget(evq_bus *bus, evq_target target) {
+    if (bus && target != EVQ_ALL && evqi_backlog_forget(bus, target)) return;
     if (!evqi_check_bus(bus, __func__)) return;
     if (target == EVQ_ALL) {
         evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_forget refuses EVQ_ALL; evq_cancel_all cancels every event");
@@ -118,7 +98,7 @@ void evq_forget(evq_bus *bus, evq_target target) {
     }
     const evqi_filter filter = {.type = EVQ_NO_TYPE, .has_target = true, .target = target};
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_FORGET, .filter = filter});
-    fetch_for_forgetting(bus, target);
     cancel_each(bus, &filter);
-    evqi_listeners_forget(&bus->listeners, target);
+    evqi_listeners_forget_target(&bus->listeners, target, bus->calls.age);
+    evqi_listeners_forget_owner(&bus->listeners, target);
 }

@@ -35,8 +35,10 @@ static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_e
 
 static inline size_t open_audience(evqi_listeners *listeners, evqi_audience *audience, bool is_broadcast,
                                    cursor *cursors, size_t count) {
-    if (audience->is_general_unsorted || (is_broadcast && audience->is_targeted_unsorted)) {
-        evqi_audience_sort(listeners, audience, is_broadcast);
+    if (audience->is_general_unsorted ||
+        (is_broadcast &&
+         (audience->is_targeted_unsorted || (!audience->has_broadcasts && audience->targeted_count)))) {
+        evqi_audience_prepare(listeners, audience, is_broadcast);
     }
     if (audience->general) cursors[count++] = (cursor){audience->general, EVQI_BY_TYPE};
     if (is_broadcast && audience->targeted) cursors[count++] = (cursor){audience->targeted, EVQI_BY_TYPE};
@@ -47,11 +49,11 @@ static size_t open_cursors(evq_bus *bus, const evq_event *event, cursor *cursors
     evqi_listeners *listeners = &bus->listeners;
     const evq_type_info *types = bus->schema->types;
     const bool is_broadcast = event->target == EVQ_ALL;
-    bool has_targeted = listeners->any.targeted != NULL;
+    bool has_targeted = listeners->any.targeted_count > 0;
     size_t count = open_audience(listeners, &listeners->any, is_broadcast, cursors, 0);
     for (evq_type type = event->type;; type = (evq_type)(types[type].base - types)) {
         evqi_audience *audience = &listeners->audiences[type];
-        has_targeted |= audience->targeted != NULL;
+        has_targeted |= audience->targeted_count > 0;
         count = open_audience(listeners, audience, is_broadcast, cursors, count);
         if (!audience->is_derived) break;
     }

@@ -62,43 +62,58 @@ static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, co
                                                  : record->handle < key->order;
 }
 
-/* Delivers what is due. Returns EVQ_MORE if the budget runs out, or a poll has an event to return. */
-static evq_status deliver_due(evqi_run *r) {
+static inline bool may_drain_timeline(const evqi_run *r, const evqi_record *record) {
+    return (r->bus->head.shortcut_schema || r->bus->quick_observer) && !r->is_poll && !record->flags &&
+           r->budget && r->progress.allowance > r->progress.watch_from;
+}
+
+/* Delivers the earlier of the lane's first record and the timeline's first key, and perhaps some more.
+ * Returns EVQ_MORE if the budget has run out, or a poll has an event to return. */
+EVQ_NOINLINE static evq_status deliver_next(evqi_run *r, evqi_record *record, const evqi_key *key) {
     evq_bus *bus = r->bus;
-    evqi_queue *queue = &bus->queue;
     evqi_progress *progress = &r->progress;
+    if (!r->budget) return EVQ_MORE;
+    const bool from_lane = lane_goes_first(&r->phase->lane, record, key);
+    if (!from_lane) record = evqi_record_at(&bus->queue.pool, key->record);
+    const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
+    if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
+        if (!progress->allowance) return evqi_runaway_report(bus, record->type);
+        evqi_runaway_watch(bus, true);
+    }
+    if (from_lane && !r->is_poll && bus->head.shortcut_schema && evqi_drain_lane(r, record, key))
+        return EVQ_OK;
+
+    r->budget--;
+    bus->calls.delivered++;
+    progress->allowance -= is_new;
+    evq_event *event = &bus->current_event;
+    if (from_lane) {
+        take_from_lane(r, record, event);
+    } else {
+        take_from_timeline(r, record, key, event);
+    }
+    if (evqi_deliver(bus, event, r->is_poll) == EVQI_HANDLED && r->is_poll) {
+        bus->delivered_type = event->type; /* what the caller posts next counts as its effect */
+        return EVQ_MORE;
+    }
+    evqi_queue_finish_current(&bus->queue);
+    return EVQ_OK;
+}
+
+static inline evq_status deliver_due(evqi_run *r) {
+    evqi_pool *pool = &r->bus->queue.pool;
     evqi_phase *phase = r->phase;
     for (;;) {
-        evqi_queue_finish_current(queue);
-        evqi_record *record = evqi_lane_is_reset(&phase->lane, &queue->pool)
-                                  ? NULL
-                                  : evqi_lane_peek(&phase->lane, &queue->pool);
+        evqi_record *record =
+            evqi_lane_is_reset(&phase->lane, pool) ? NULL : evqi_lane_peek(&phase->lane, pool);
         const evqi_key *key =
-            evqi_timeline_peek(&phase->timeline, &queue->pool, record ? phase->clock : progress->now);
+            evqi_timeline_peek(&phase->timeline, pool, record ? phase->clock : r->progress.now);
         if (!record && !key) return EVQ_OK;
-        if (!r->budget) return EVQ_MORE;
-
-        const bool from_lane = lane_goes_first(&phase->lane, record, key);
-        if (!from_lane) record = evqi_record_at(&queue->pool, key->record);
-        const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
-        if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
-            if (!progress->allowance) return evqi_runaway_report(bus, record->type);
-            evqi_runaway_watch(bus, true);
-        }
-        if (evqi_drain(r, record, key, from_lane)) continue;
-
-        r->budget--;
-        bus->calls.delivered++;
-        progress->allowance -= is_new;
-        evq_event *event = &bus->current_event;
-        if (from_lane) {
-            take_from_lane(r, record, event);
+        if (!record && may_drain_timeline(r, evqi_record_at(pool, key->record))) {
+            if (evqi_drain_timeline(r, key)) return EVQ_OK;
         } else {
-            take_from_timeline(r, record, key, event);
-        }
-        if (evqi_deliver(bus, event, r->is_poll) == EVQI_HANDLED && r->is_poll) {
-            bus->delivered_type = event->type; /* what the caller posts next counts as its effect */
-            return EVQ_MORE;
+            const evq_status status = deliver_next(r, record, key);
+            if (status != EVQ_OK) return status;
         }
     }
 }
@@ -167,11 +182,12 @@ static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_
     bool is_resumed =
         kept->is_open && kept->phases == phases && kept->now == now && (is_poll || budget != NO_BUDGET);
     bus->is_dispatching = true;
+    evqi_queue_finish_current(&bus->queue);
     evqi_run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
     /* A poll loop may run another phase in its body. */
     const bool is_apart =
         phases != kept->phases && phases != EVQ_ALL_PHASES && kept->phases != EVQ_ALL_PHASES;
-    if (!is_apart) *kept = (evqi_progress){0};
+    if (kept->is_open && !is_apart) *kept = (evqi_progress){0};
     if (bus->observers) {
         const evqi_call_kind kind = is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH;
         evqi_observe_call(bus, (evqi_call){.kind = kind, .phase = phases, .now = now, .budget = budget});

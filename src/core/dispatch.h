@@ -30,7 +30,7 @@ static inline void evqi_describe(const evqi_run *r, evqi_record *record, int32_t
 
 EVQ_ALWAYS_INLINE void evqi_pop_key(const evq_bus *bus, evqi_timeline *timeline, const evqi_key *key) {
     evqi_timeline_pop(timeline, key);
-    if (timeline->count > EVQI_CACHED_EVENTS) evqi_fetch_ahead(bus, timeline);
+    if (timeline->count > EVQI_NEAREST_CACHE_KEYS) evqi_fetch_ahead(bus, timeline);
 }
 
 /* The record is no longer pending, but keeps its slot while its handlers run. */
@@ -42,8 +42,12 @@ EVQ_ALWAYS_INLINE void evqi_retire(evqi_queue *queue, evqi_ref ref, evqi_record 
     record->state = EVQI_GONE;
 }
 
-/* Delivers a run of events from `record` on, if it can. `record` is the phase's first, and `key` its
- * timeline's. */
-bool evqi_drain(evqi_run *r, evqi_record *record, const evqi_key *key, bool from_lane);
+/* These deliver a run of events, from the phase's first on. `key` is its timeline's first. */
+
+/* False if it could deliver none. */
+bool evqi_drain_lane(evqi_run *r, evqi_record *record, const evqi_key *key);
+
+/* The lane must be reset. True if nothing is left that is due. */
+bool evqi_drain_timeline(evqi_run *r, const evqi_key *key);
 
 #endif

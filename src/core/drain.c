@@ -93,7 +93,7 @@ static void drain_some_of_lane(evqi_run *r, evqi_record *record, const evqi_key 
 }
 
 /* Delivers records with no flags from the timeline, starting with `key`'s, while the lane stays empty. */
-EVQ_ALWAYS_INLINE void drain_timeline_for(evqi_run *r, const evqi_key *key, evqi_observer *observer) {
+EVQ_ALWAYS_INLINE bool drain_timeline_for(evqi_run *r, const evqi_key *key, evqi_observer *observer) {
     evq_bus *bus = r->bus;
     evqi_queue *queue = &bus->queue;
     evqi_phase *phase = r->phase;
@@ -101,56 +101,57 @@ EVQ_ALWAYS_INLINE void drain_timeline_for(evqi_run *r, const evqi_key *key, evqi
     const uint64_t most = least(r->budget, r->progress.allowance - r->progress.watch_from);
     uint64_t left = most;
     evqi_record *record = evqi_record_at(&queue->pool, key->record);
-    evq_event event;
-    evqi_describe(r, record, 0, &event);
+    evq_event *event = &bus->drained_event;
+    event->phase = r->progress.phase;
     do {
         const evqi_ref ref = key->record;
-        const evq_type type = event.type = record->type;
+        const evq_type type = event->type = record->type;
+        event->priority = record->priority;
+        event->time = record->time;
+        event->target = record->target;
+        event->args = record + 1;
+        event->handle.id = record->handle;
+        phase->clock = record->time;
         r->progress.allowance -= key->order >= r->progress.first_new;
-        event.priority = record->priority;
-        event.time = phase->clock = record->time;
-        event.target = record->target;
-        event.args = record + 1;
-        event.handle.id = record->handle;
-        evqi_pop_key(r->bus, &phase->timeline, key);
+        evqi_pop_key(bus, &phase->timeline, key);
         evqi_retire(queue, ref, record);
-        if (observer) observer->begin(observer, &event);
         bus->calls.delivered++;
-        const unsigned result = evqi_call_listeners(bus, &event, type);
+        if (observer) observer->begin(observer, event);
+        const unsigned result = evqi_call_listeners(bus, event, type);
         if (observer)
-            evqi_observe_end(bus, &event, evqi_outcome_of(result)); /* the observers may have changed */
+            evqi_observe_end(bus, event, evqi_outcome_of(result)); /* the observers may have changed */
         evqi_pool_give(&queue->pool, record->room, ref, record);
-        queue->current = 0;
-        if (!--left || queue->head.is_disturbed || phase->lane.open->tail != lane_tail) break;
+        if (EVQ_UNLIKELY(!--left || queue->head.is_disturbed || phase->lane.open->tail != lane_tail)) break;
         key = evqi_timeline_peek(&phase->timeline, &queue->pool, r->progress.now);
     } while (key && !(record = evqi_record_at(&queue->pool, key->record))->flags);
+    queue->current = 0;
     r->budget -= most - left;
+    return !key;
 }
 
-/* Two copies of the loop, so that a bus with no observer never looks for one. */
-EVQ_NOINLINE static void drain_timeline(evqi_run *r, const evqi_key *key) {
-    if (r->bus->quick_observer) {
-        drain_timeline_for(r, key, r->bus->quick_observer);
-    } else {
-        drain_timeline_for(r, key, NULL);
-    }
+/* A second copy of the loop, so that a bus with no observer never looks for one. */
+EVQ_NOINLINE static bool drain_observed_timeline(evqi_run *r, const evqi_key *key) {
+    return drain_timeline_for(r, key, r->bus->quick_observer);
 }
 
-bool evqi_drain(evqi_run *r, evqi_record *record, const evqi_key *key, bool from_lane) {
-    evq_bus *bus = r->bus;
-    if (r->is_poll || !(bus->head.shortcut_schema || (bus->quick_observer && !from_lane))) return false;
-    if (from_lane ? !is_simple(record)
-                  : record->flags || r->progress.allowance <= r->progress.watch_from ||
-                        !evqi_lane_is_reset(&r->phase->lane, &bus->queue.pool)) {
-        return false;
-    }
+static inline void begin_drain(evq_bus *bus) {
     bus->queue.head.is_disturbed = false;
     bus->calls.depth++;
-    if (from_lane) {
-        drain_some_of_lane(r, record, key);
-    } else {
-        drain_timeline(r, key);
-    }
+}
+
+bool evqi_drain_timeline(evqi_run *r, const evqi_key *key) {
+    evq_bus *bus = r->bus;
+    begin_drain(bus);
+    const bool is_done =
+        bus->quick_observer ? drain_observed_timeline(r, key) : drain_timeline_for(r, key, NULL);
     evqi_end_delivery(bus);
+    return is_done;
+}
+
+bool evqi_drain_lane(evqi_run *r, evqi_record *record, const evqi_key *key) {
+    if (!is_simple(record)) return false;
+    begin_drain(r->bus);
+    drain_some_of_lane(r, record, key);
+    evqi_end_delivery(r->bus);
     return true;
 }

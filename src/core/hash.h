@@ -1,4 +1,4 @@
-/* Spreading targets over a table. */
+/* Spreading numbers over a table. */
 #ifndef EVQI_HASH_H
 #define EVQI_HASH_H
 
@@ -7,8 +7,20 @@
 #define EVQI_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 /* A position below `size`. Fibonacci hashing spreads runs of ids, and aligned pointers, almost evenly. */
-static inline uint32_t evqi_hash_target(evq_target target, uint32_t size) {
-    return (uint32_t)((target * EVQI_GOLDEN_RATIO >> 32) * size >> 32);
+static inline uint32_t evqi_hash(uint64_t number, uint32_t size) {
+    return (uint32_t)((number * EVQI_GOLDEN_RATIO >> 32) * size >> 32);
+}
+
+/* A position up to `mask`, a power of two less one, for numbers that come in sequence. Neighbours get places
+ * side by side, so adding them stays in the cache. They are stretched by about a fiftieth, or those that
+ * survive at a regular stride would collide. When the size doubles, places split and never join. */
+static inline uint32_t evqi_hash_serial(uint64_t serial, uint32_t mask) {
+    return (uint32_t)(serial * UINT64_C(0x10534b6a9) >> 32) & mask;
+}
+
+/* The same for targets, which may also be pointers, or differ only in their high bits. */
+static inline uint32_t evqi_hash_target(evq_target target, uint32_t mask) {
+    return evqi_hash_serial(target + (target >> 32) * UINT32_C(0x9e3779b9), mask);
 }
 
 #endif

@@ -26,7 +26,7 @@ static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, 
 evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                          evq_glue_thunk thunk, evq_glue_streaker streaker, evq_glue_function handler,
                          void *user) {
-    if (!evqi_check_bus(bus, "evq_on") || !evqi_check_schema(bus, schema, type) ||
+    if (!evqi_is_bus(bus, "evq_on") || !evqi_check_schema(bus, schema, type) ||
         !evqi_check_type(bus, type, "evq_on")) {
         return (evq_listener){0};
     }
@@ -84,7 +84,7 @@ evq_status evq_set_listener_once(evq_bus *bus, evq_listener listener) {
 }
 
 void *evq_glue_allocate(evq_bus *bus, size_t size) {
-    if (!evqi_check_bus(bus, "evq_on")) return NULL;
+    if (!evqi_is_bus(bus, "evq_on")) return NULL;
     void *memory = evqi_allocate(bus, size);
     if (!memory) evqi_fail_for_memory(bus, "keep", "a listener's captures");
     return memory;

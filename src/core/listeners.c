@@ -13,23 +13,24 @@ enum { PER_PAGE = 16, MOST_PAGES = 1 << 24 };
 /* ---- Rosters ---- */
 
 static void init_roster(evqi_roster *roster) {
-    *roster = (evqi_roster){.lists = &roster->only, .size = 1};
+    *roster = (evqi_roster){.lists = &roster->only};
 }
 
 static void release_lists(evqi_memory *memory, const evqi_roster *roster) {
-    if (roster->size > 1) evqi_memory_release(memory, roster->lists, roster->size * sizeof(evqi_listener *));
+    if (roster->mask)
+        evqi_memory_release(memory, roster->lists, ((size_t)roster->mask + 1) * sizeof(evqi_listener *));
 }
 
-/* Each list splits into neighbours and keeps its order, so a delivery under way is unharmed. */
+/* Each list splits and keeps its order, so a delivery under way is unharmed. */
 static void grow_roster(evqi_memory *memory, evqi_roster *roster, evqi_link link) {
     const evqi_roster old = *roster;
-    const uint32_t size = old.size == 1 ? 16 : old.size * 2;
+    const uint32_t size = old.mask ? (old.mask + 1) * 2 : 16;
     evqi_listener **lists = evqi_memory_allocate(memory, size * sizeof(evqi_listener *));
     if (!lists) return;
     for (uint32_t i = 0; i < size; i++) lists[i] = NULL;
     roster->lists = lists;
-    roster->size = size;
-    for (uint32_t i = 0; i < old.size; i++) {
+    roster->mask = size - 1;
+    for (uint32_t i = 0; i <= old.mask; i++) {
         for (evqi_listener *listener = old.lists[i], *next; listener; listener = next) {
             next = listener->next[link];
             const evq_target key = link == EVQI_BY_OWNER ? listener->owner : listener->target;
@@ -45,14 +46,10 @@ static evqi_audience *audience_of(evqi_listeners *listeners, const evqi_listener
     return listener->type == EVQ_NO_TYPE ? &listeners->any : &listeners->audiences[listener->type];
 }
 
-static evqi_listener **type_list(evqi_audience *audience, const evqi_listener *listener) {
-    return listener->target == EVQ_ALL ? &audience->general : &audience->targeted;
-}
-
 static inline void review(evqi_listeners *listeners, evqi_audience *audience) {
     const evqi_listener *first = audience->general;
-    audience->needs_merging =
-        audience->targeted || audience->is_derived || audience->is_general_unsorted || listeners->has_any;
+    audience->needs_merging = audience->targeted_count || audience->is_derived ||
+                              audience->is_general_unsorted || listeners->has_any;
     if (!audience->needs_merging && first && !first->next[EVQI_BY_TYPE] && !first->is_once &&
         first->deaf_through != EVQI_REMOVED) {
         audience->thunk = first->thunk;
@@ -78,47 +75,73 @@ static inline bool is_irregular(const evqi_listener *listener) {
 static void review_after(evqi_listeners *listeners, const evqi_listener *changed) {
     if (changed->type != EVQ_NO_TYPE) {
         review(listeners, &listeners->audiences[changed->type]);
-    } else if (listeners->has_any != (listeners->any.general || listeners->any.targeted)) {
+    } else if (listeners->has_any != (listeners->any.general || listeners->any.targeted_count)) {
         listeners->has_any = !listeners->has_any;
         for (evq_type type = 0; type < listeners->type_count; type++)
             review(listeners, &listeners->audiences[type]);
     }
 }
 
-void evqi_audience_sort(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
+static void append_by_type(evqi_listener **list, bool *is_unsorted, evqi_listener *listener) {
+    if (*list && evqi_listener_precedes(listener, evqi_list_last(list, EVQI_BY_TYPE))) *is_unsorted = true;
+    evqi_list_append(list, EVQI_BY_TYPE, listener);
+}
+
+static void gather_targeted(evqi_listeners *listeners, evqi_audience *audience) {
+    audience->has_broadcasts = true;
+    for (uint32_t i = 0; i <= listeners->targets.mask; i++) {
+        for (evqi_listener *at = listeners->targets.lists[i]; at; at = at->next[EVQI_BY_TARGET]) {
+            if (audience_of(listeners, at) == audience)
+                append_by_type(&audience->targeted, &audience->is_targeted_unsorted, at);
+        }
+    }
+}
+
+void evqi_audience_prepare(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
     if (audience->is_general_unsorted) evqi_list_sort(&audience->general, EVQI_BY_TYPE);
     audience->is_general_unsorted = false;
+    if (for_broadcast && audience->targeted_count && !audience->has_broadcasts)
+        gather_targeted(listeners, audience);
     if (for_broadcast && audience->is_targeted_unsorted) evqi_list_sort(&audience->targeted, EVQI_BY_TYPE);
     if (for_broadcast) audience->is_targeted_unsorted = false;
     review(listeners, audience);
 }
 
-static inline void enlist(evqi_listeners *listeners, evqi_listener *listener) {
+EVQ_ALWAYS_INLINE void enlist(evqi_listeners *listeners, evqi_listener *listener) {
     evqi_audience *audience = audience_of(listeners, listener);
-    evqi_listener **list = type_list(audience, listener);
-    const bool is_first = !*list;
-    if (!is_first && evqi_listener_precedes(listener, evqi_list_last(list, EVQI_BY_TYPE))) {
-        *(listener->target == EVQ_ALL ? &audience->is_general_unsorted : &audience->is_targeted_unsorted) =
-            true;
+    if (listener->target == EVQ_ALL) {
+        append_by_type(&audience->general, &audience->is_general_unsorted, listener);
+        audience->irregular += is_irregular(listener);
+        review_after(listeners, listener);
+        return;
     }
-    evqi_list_append(list, EVQI_BY_TYPE, listener);
-    audience->irregular += is_irregular(listener);
-    if (is_first || listener->target == EVQ_ALL) review_after(listeners, listener);
-    if (listener->target == EVQ_ALL) return;
+    if (audience->has_broadcasts)
+        append_by_type(&audience->targeted, &audience->is_targeted_unsorted, listener);
+    if (!audience->targeted_count++) review_after(listeners, listener);
     evqi_roster *targets = &listeners->targets;
-    if (++targets->count > targets->size) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
+    if (targets->count++ > targets->mask) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
     evqi_list_insert_in_order(evqi_roster_list(targets, listener->target), EVQI_BY_TARGET, listener);
 }
 
-static inline void delist(evqi_listeners *listeners, const evqi_listener *listener) {
+/* `list` is its target's. */
+EVQ_ALWAYS_INLINE void delist_targeted(evqi_listeners *listeners, evqi_listener **list,
+                                       const evqi_listener *listener) {
     evqi_audience *audience = audience_of(listeners, listener);
-    evqi_listener **list = type_list(audience, listener);
-    evqi_list_remove(list, EVQI_BY_TYPE, listener);
-    audience->irregular -= is_irregular(listener);
-    if (!*list || listener->target == EVQ_ALL) review_after(listeners, listener);
-    if (listener->target == EVQ_ALL) return;
+    evqi_list_remove(list, EVQI_BY_TARGET, listener);
     listeners->targets.count--;
-    evqi_list_remove(evqi_roster_list(&listeners->targets, listener->target), EVQI_BY_TARGET, listener);
+    if (audience->has_broadcasts) evqi_list_remove(&audience->targeted, EVQI_BY_TYPE, listener);
+    if (!--audience->targeted_count) review_after(listeners, listener);
+}
+
+static inline void delist(evqi_listeners *listeners, const evqi_listener *listener) {
+    if (listener->target != EVQ_ALL) {
+        delist_targeted(listeners, evqi_roster_list(&listeners->targets, listener->target), listener);
+        return;
+    }
+    evqi_audience *audience = audience_of(listeners, listener);
+    evqi_list_remove(&audience->general, EVQI_BY_TYPE, listener);
+    audience->irregular -= is_irregular(listener);
+    review_after(listeners, listener);
 }
 
 /* ---- Slots ---- */
@@ -275,7 +298,7 @@ void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener
     }
     listener->owner = owner == listener->target ? EVQ_ALL : owner;
     if (listener->owner == EVQ_ALL) return;
-    if (++owners->count > owners->size) grow_roster(listeners->memory, owners, EVQI_BY_OWNER);
+    if (owners->count++ > owners->mask) grow_roster(listeners->memory, owners, EVQI_BY_OWNER);
     evqi_list_append(evqi_roster_list(owners, owner), EVQI_BY_OWNER, listener);
 }
 
@@ -296,16 +319,26 @@ void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
     (can_go_now ? settle_one : settle_later)(listeners, listener);
 }
 
-void evqi_listeners_forget(evqi_listeners *listeners, evq_target target) {
-    evqi_listener *next;
-    for (evqi_listener *listener = *evqi_roster_list(&listeners->targets, target); listener;
-         listener = next) {
+void evqi_listeners_forget_target(evqi_listeners *listeners, evq_target target, uint64_t age) {
+    evqi_listener **list = evqi_roster_list(&listeners->targets, target);
+    for (evqi_listener *listener = *list, *next; listener; listener = next) {
         next = listener->next[EVQI_BY_TARGET];
-        if (listener->target == target && listener->deaf_through != EVQI_REMOVED)
-            evqi_listeners_remove(listeners, listener);
+        if (listener->target != target || listener->age >= age) continue;
+        if (listeners->calls->depth || listener->owner != EVQ_ALL) {
+            if (listener->deaf_through != EVQI_REMOVED) evqi_listeners_remove(listeners, listener);
+            continue;
+        }
+        listener->deaf_through = EVQI_REMOVED;
+        listeners->count--;
+        delist_targeted(listeners, list, listener);
+        free_slot(listeners, listener);
     }
-    for (evqi_listener *listener = *evqi_roster_list(&listeners->owners, target); listener; listener = next) {
+}
+
+void evqi_listeners_forget_owner(evqi_listeners *listeners, evq_target owner) {
+    evqi_listener *next;
+    for (evqi_listener *listener = *evqi_roster_list(&listeners->owners, owner); listener; listener = next) {
         next = listener->next[EVQI_BY_OWNER];
-        if (listener->owner == target) evqi_listeners_remove(listeners, listener);
+        if (listener->owner == owner) evqi_listeners_remove(listeners, listener);
     }
 }

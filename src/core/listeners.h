@@ -45,9 +45,11 @@ typedef struct evqi_audience {
     void *user;
     evq_glue_streaker streaker; /* the only listener's, or NULL */
     evqi_listener *general;     /* on EVQ_ALL */
-    evqi_listener *targeted;    /* on anything else; only broadcasts walk this list */
-    uint32_t irregular;         /* how many in `general` are once-only or have no streaker */
+    evqi_listener *targeted;    /* on anything else; only broadcasts walk this list, so the first makes it */
+    uint32_t targeted_count;
+    uint32_t irregular; /* how many in `general` are once-only or have no streaker */
     bool is_general_unsorted, is_targeted_unsorted;
+    bool has_broadcasts;
     bool is_derived;
     bool needs_merging; /* if not, `general` is the whole story */
 } evqi_audience;
@@ -59,7 +61,7 @@ evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, vo
 typedef struct evqi_roster {
     evqi_listener **lists;
     evqi_listener *only;
-    uint32_t size;
+    uint32_t mask; /* its size, a power of two, less one */
     size_t count;
 } evqi_roster;
 
@@ -101,7 +103,11 @@ evq_listener evqi_listeners_add(evqi_listeners *listeners, const evqi_hearing *h
 evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id);
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener);
-void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
+
+/* These remove the listeners on `target` that are older than `age`, and those that `owner` was set to own. */
+void evqi_listeners_forget_target(evqi_listeners *listeners, evq_target target, uint64_t age);
+void evqi_listeners_forget_owner(evqi_listeners *listeners, evq_target owner);
+
 void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
 void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
 void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
@@ -111,16 +117,37 @@ void evqi_listeners_settle(evqi_listeners *listeners);
  */
 void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since);
 
-/* Sorts the general list, and the targeted one too if `for_broadcast`. Deliveries under way are unharmed,
- * because the listeners that they can see keep their relative order. */
-void evqi_audience_sort(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
+/* Sorts the general list, and makes and sorts the targeted one if `for_broadcast`. Deliveries under way are
+ * unharmed, because the listeners that they can see keep their relative order. */
+void evqi_audience_prepare(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
 
 static inline uint64_t evqi_deliveries_begun(const evq_glue_calls *calls) {
     return calls->delivered + calls->sent;
 }
 
 static inline evqi_listener **evqi_roster_list(const evqi_roster *roster, evq_target key) {
-    return &roster->lists[evqi_hash_target(key, roster->size)];
+    return &roster->lists[evqi_hash_target(key, roster->mask)];
+}
+
+static inline bool evqi_listeners_has_owner(const evqi_listeners *listeners, evq_target owner) {
+    const evqi_listener *listener =
+        listeners->owners.count ? *evqi_roster_list(&listeners->owners, owner) : NULL;
+    while (listener && listener->owner != owner) listener = listener->next[EVQI_BY_OWNER];
+    return listener != NULL;
+}
+
+/* Starts to load what a delivery reads of a listener, which may be NULL. */
+EVQ_ALWAYS_INLINE void evqi_listener_fetch_for_call(const evqi_listener *listener) {
+    if (!listener) return;
+    EVQ_PREFETCH(listener);
+    EVQ_PREFETCH(&listener->previous[EVQI_BY_TARGET]);
+}
+
+/* Starts to load all of a listener. */
+EVQ_ALWAYS_INLINE void evqi_listener_fetch(const evqi_listener *listener) {
+    EVQ_PREFETCH(listener);
+    EVQ_PREFETCH((const char *)listener + 64);
+    EVQ_PREFETCH(&listener->next_unsettled);
 }
 
 static inline bool evqi_listener_precedes(const evqi_listener *a, const evqi_listener *b) {

@@ -12,7 +12,9 @@ static evq_status find(evq_bus *bus, evq_handle handle, const char *function, ev
 }
 
 size_t evq_pending_count(const evq_bus *bus) {
-    return bus ? evqi_queue_pending(&bus->queue) : 0;
+    if (!bus) return 0;
+    evqi_catch_up((evq_bus *)bus);
+    return evqi_queue_pending(&bus->queue);
 }
 
 bool evq_is_pending(evq_bus *bus, evq_handle handle) {

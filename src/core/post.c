@@ -91,9 +91,10 @@ evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry) {
 }
 
 static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, const evq_when *when) {
+    evqi_backlog_before_growth(bus);
     entry->handle = entry->order = bus->queue.head.serial;
     evqi_record *record = evqi_queue_add(&bus->queue, entry, args_size, true);
-    if (!record && bus->scratch) {
+    if (!record && (bus->scratch || bus->backlog.count)) {
         evqi_release_spare_memory(bus);
         record = evqi_queue_add(&bus->queue, entry, args_size, true);
     }

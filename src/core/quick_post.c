@@ -27,11 +27,11 @@ EVQ_NOINLINE static evq_glue_place finish_slowly(evqi_queue *queue, evqi_record 
     return (evq_glue_place){record + 1, {record->handle}};
 }
 
-/* When a post is due, or its phase's clock if that is not in the future or overflows. */
+/* When a post is due, or no later than its phase's clock if that is not in the future or overflows. */
 static inline evq_time future_time(evq_time clock, evq_time time, bool is_absolute) {
     if (is_absolute) time = time > clock ? (evq_time)((uint64_t)time - (uint64_t)clock) : 0;
     const evq_time due = (evq_time)((uint64_t)clock + (uint64_t)time);
-    return time > 0 && due > clock ? due : clock;
+    return EVQ_LIKELY(time > 0) ? due : clock;
 }
 
 static inline bool has_room(const evqi_queue *queue, const evq_glue_route *route) {
@@ -42,18 +42,19 @@ static inline bool has_room(const evqi_queue *queue, const evq_glue_route *route
 EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *route, evq_target target,
                                    evq_time due, evqi_key *key, evqi_record **made) {
     evqi_size_class *slots = &queue->pool.classes[route->size_class];
+    const uint64_t handle = key->order = queue->head.serial++;
+    evq_glue_count_one_more(&queue->head);
     key->tick = evqi_tick_of(due);
     key->record = slots->idle;
     evqi_record *record = *made = evqi_record_at(&queue->pool, key->record);
     evqi_pool_take_at(&queue->pool, slots, record);
-    evq_glue_count_one_more(&queue->head);
+    memcpy(record, &route->first_timed_word, sizeof route->first_timed_word);
+    record->handle = handle;
     record->target = target;
+    record->order = handle;
     record->time = due;
     record->priority = key->priority;
-    record->handle = record->order = key->order = queue->head.serial++;
-    const bool is_crowded = evqi_index_link(&queue->index, &queue->pool, key->record, record);
-    memcpy(record, &route->first_timed_word, sizeof route->first_timed_word);
-    return is_crowded;
+    return evqi_index_link(&queue->index, &queue->pool, key->record, record, true);
 }
 
 /* Queues an event, and returns where its arguments go. */
@@ -62,7 +63,7 @@ EVQ_ALWAYS_INLINE evq_glue_place add_timed(evqi_queue *queue, const evq_glue_rou
     evqi_key key = {.priority = priority};
     evqi_record *record;
     const bool is_crowded = make_record(queue, route, target, due, &key, &record);
-    if (EVQ_UNLIKELY(is_crowded || !evqi_timeline_try_push(&route->phase->timeline, key)))
+    if (EVQ_UNLIKELY(is_crowded || !evqi_timeline_try_push(&route->phase->timeline, &queue->pool, key)))
         return finish_slowly(queue, record, key.record);
     return (evq_glue_place){record + 1, {key.order}};
 }
@@ -79,16 +80,25 @@ static evq_glue_place add_held(evqi_queue *queue, const evq_glue_route *route, e
     return (evq_glue_place){record + 1, {key.order}};
 }
 
-evq_glue_place evq_glue_reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                      evq_target target, evq_time time, bool is_absolute) {
-    if (EVQ_LIKELY(bus->head.shortcut_schema == schema)) {
+EVQ_ALWAYS_INLINE evq_glue_place reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                               evq_target target, evq_time time, bool is_absolute) {
+    if (evq_glue_has_shortcuts(bus, schema)) {
         const evq_glue_route *route = &bus->queue.head.routes[type];
         const evq_time due = future_time(route->phase->clock, time, is_absolute);
-        if (EVQ_LIKELY(due != route->phase->clock && has_room(&bus->queue, route))) {
+        if (EVQ_LIKELY(due > route->phase->clock && has_room(&bus->queue, route)))
             return add_timed(&bus->queue, route, target, due, route->priority);
-        }
     }
     return stage(bus, schema, type, target, time, is_absolute);
+}
+
+evq_glue_place evq_glue_reserve_after(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                      evq_target target, evq_time delay) {
+    return reserve_timed(bus, schema, type, target, delay, false);
+}
+
+evq_glue_place evq_glue_reserve_at(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
+                                   evq_time time) {
+    return reserve_timed(bus, schema, type, target, time, true);
 }
 
 /* Queues a staged post that has a priority, waits for the next frame, or is being recorded. Returns no place
@@ -110,7 +120,7 @@ static evq_glue_place add_staged(evq_bus *bus, const evqi_staged_post *staged) {
 
     const evqi_lane *lane = &route->phase->lane;
     const evq_time due = future_time(route->phase->clock, when->time, when->flags & EVQ_WHEN_AT);
-    if (due == route->phase->clock) {
+    if (due <= route->phase->clock) {
         const bool is_shut_out = lane->open->priority != priority && !evqi_lane_is_empty(lane, &queue->pool);
         if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return nowhere;
         queue->head.is_disturbed = true;

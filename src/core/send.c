@@ -68,7 +68,7 @@ EVQ_NOINLINE static evq_flow send_checked(evq_bus *bus, const evq_schema *schema
 /* Generated code vouches for the type and the arguments. */
 evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
                        const void *args) {
-    if (EVQ_UNLIKELY(!bus || bus->head.shortcut_schema != schema ||
+    if (EVQ_UNLIKELY(!bus || bus->head.shortcut_schema != schema || bus->backlog.count ||
                      !bus->queue.head.routes[type].can_send_as_is ||
                      bus->calls.depth >= bus->nesting_limit)) {
         return send_checked(bus, schema, type, target, args);

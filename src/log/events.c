@@ -43,7 +43,7 @@ void evqi_events_release(evqi_events *events, evqi_logged *logged) {
 }
 
 static evqi_logged **chain_of(const evqi_events *events, uint64_t handle) {
-    return &events->chains[evqi_hash_target(handle, (uint32_t)events->chain_count)];
+    return &events->chains[evqi_hash(handle, (uint32_t)events->chain_count)];
 }
 
 static void add_to_chain(const evqi_events *events, evqi_logged *logged) {

@@ -29,7 +29,7 @@ typedef struct catalogue {
 
 static uint32_t *slot_of(const catalogue *c, const void *info) {
     const uint32_t size = c->capacity * SLOTS_PER_DEFINITION;
-    uint32_t at = evqi_hash_target((uintptr_t)info, size);
+    uint32_t at = evqi_hash((uintptr_t)info, size);
     while (c->slots[at] && c->definitions[c->slots[at] - 1].info != info) at = (at + 1) % size;
     return &c->slots[at];
 }

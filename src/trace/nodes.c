@@ -31,7 +31,7 @@ static void *take(size_t size, void *user) {
 }
 
 static evqi_node **chain_of(const evqi_nodes *nodes, evq_handle handle) {
-    return &nodes->chains[evqi_hash_target(handle.id, (uint32_t)nodes->chain_count)];
+    return &nodes->chains[evqi_hash(handle.id, (uint32_t)nodes->chain_count)];
 }
 
 static void add_to_chain(const evqi_nodes *nodes, evqi_node *node) {

@@ -103,12 +103,15 @@ static void check_lane(const evqi_pool *pool, const evqi_lane *lane, size_t *by_
 }
 
 static void check_index(const evqi_queue *queue, size_t *by_state) {
+    const evqi_marks *marks = &queue->index.marks;
     size_t targeted = 0;
+    size_t marked = 0;
     evqi_index_walk walk = {0};
     for (evqi_ref ref; (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
         const evqi_record *record = evqi_record_at(&queue->pool, ref);
         assert_int_equal(evqi_index_find(&queue->index, &queue->pool, record->handle), ref);
         by_state[record->state]++;
+        marked += marks->words && evqi_is_marked(marks, record->handle);
         if (record->target == EVQ_ALL) continue;
         targeted++;
         const evqi_ref previous = record->previous_by_target;
@@ -116,6 +119,10 @@ static void check_index(const evqi_queue *queue, size_t *by_state) {
                                        : *evqi_target_chain(&queue->index, record->target));
     }
     assert_int_equal(targeted, queue->index.targets.count);
+    for (uint32_t i = 0; marks->words && i <= marks->mask; i++) {
+        for (uint32_t bits = (uint32_t)marks->words[i]; bits; bits &= bits - 1) marked--;
+    }
+    assert_int_equal(marked, 0);
 }
 
 static void check_pool(const evqi_pool *pool) {
@@ -140,6 +147,7 @@ static void check_pool(const evqi_pool *pool) {
 }
 
 void check_invariants(const evq_bus *bus) {
+    (void)evq_pending_count(bus); /* clears the backlog */
     const evqi_queue *queue = &bus->queue;
     size_t in_lanes[EVQI_PAGE_END] = {0};
     size_t indexed[EVQI_PAGE_END] = {0};

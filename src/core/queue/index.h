@@ -6,19 +6,19 @@
 #define EVQI_INDEX_H
 
 #include "core/hash.h"
+#include "core/queue/marks.h"
 #include "core/record.h"
 
 typedef struct evqi_table {
     evqi_ref *chains;
     size_t count, crowded_at;
-    uint32_t size; /* a power of two */
-    uint32_t bits;
-    uint32_t lap_shift;
+    uint32_t mask; /* its size, a power of two, less one */
     evqi_ref block;
 } evqi_table;
 
 typedef struct evqi_index {
     evqi_table handles, targets;
+    evqi_marks marks;
 } evqi_index;
 
 /* Its memory is the pool's to free. */
@@ -27,16 +27,12 @@ bool evqi_index_init(evqi_index *index, evqi_pool *pool);
 /* Mends the pointers after the pool's pages have moved. */
 void evqi_index_relink(evqi_index *index, const evqi_pool *pool);
 
-/* Handles are issued in sequence, so neighbours get neighbouring chains and adding stays in the cache. Each
- * lap of the table is shifted a little, or handles that survive at a regular stride would collide. */
 static inline evqi_ref *evqi_handle_chain(const evqi_index *index, uint64_t handle) {
-    const evqi_table *table = &index->handles;
-    return &table->chains[((uint32_t)handle + (uint32_t)(handle >> table->bits) * table->lap_shift) &
-                          (table->size - 1)];
+    return &index->handles.chains[evqi_hash_serial(handle, index->handles.mask)];
 }
 
 static inline evqi_ref *evqi_target_chain(const evqi_index *index, evq_target target) {
-    return &index->targets.chains[evqi_hash_target(target, index->targets.size)];
+    return &index->targets.chains[evqi_hash_target(target, index->targets.mask)];
 }
 
 static inline evqi_ref evqi_index_find(const evqi_index *index, const evqi_pool *pool, uint64_t handle) {
@@ -64,6 +60,9 @@ static inline void evqi_index_link_target(evqi_index *index, const evqi_pool *po
 /* Resizes the tables to suit what they hold, if there is memory. They shrink only if `may_shrink`. */
 void evqi_index_fit(evqi_index *index, evqi_pool *pool, bool may_shrink);
 
+/* Marks the handles that are added from now until the table is resized. False if memory is short. */
+bool evqi_index_start_marks(evqi_index *index, evqi_pool *pool);
+
 static inline bool evqi_index_is_crowded(const evqi_index *index) {
     return index->handles.count > index->handles.crowded_at ||
            index->targets.count > index->targets.crowded_at;
@@ -71,9 +70,10 @@ static inline bool evqi_index_is_crowded(const evqi_index *index) {
 
 /* Adds a record. Returns whether the index should now be fitted. */
 static inline bool evqi_index_link(evqi_index *index, const evqi_pool *pool, evqi_ref ref,
-                                   evqi_record *record) {
+                                   evqi_record *record, bool is_pooled) {
     evqi_index_link_handle(index, ref, record);
     index->handles.count++;
+    if (EVQ_UNLIKELY(index->marks.words) && is_pooled) evqi_mark(&index->marks, record->handle);
     if (record->target != EVQ_ALL) {
         evqi_index_link_target(index, pool, ref, record);
         if (++index->targets.count > index->targets.crowded_at) return true;
@@ -87,6 +87,7 @@ static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, e
     while (*link != ref) link = &evqi_record_at(pool, *link)->next_by_handle;
     *link = record->next_by_handle;
     index->handles.count--;
+    if (index->marks.words) evqi_unmark(&index->marks, record->handle);
     if (record->target == EVQ_ALL) return;
 
     const evqi_ref previous = record->previous_by_target;
@@ -117,8 +118,8 @@ typedef struct evqi_index_walk {
 static inline evqi_ref evqi_index_next(const evqi_index *index, const evqi_pool *pool,
                                        evqi_index_walk *walk) {
     const evqi_table *table = &index->handles;
-    while (!walk->next && walk->chain < table->size) {
-        const evqi_ref ahead = table->chains[(walk->chain + 32) & (table->size - 1)];
+    while (!walk->next && walk->chain <= table->mask) {
+        const evqi_ref ahead = table->chains[(walk->chain + 32) & table->mask];
         if (ahead) evqi_record_fetch(pool, ahead);
         walk->next = table->chains[walk->chain++];
     }

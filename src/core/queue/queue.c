@@ -103,7 +103,7 @@ void evqi_queue_relink(evqi_queue *queue) {
 /* ---- The index ---- */
 
 static inline void index_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
-    if (evqi_index_link(&queue->index, &queue->pool, ref, record))
+    if (evqi_index_link(&queue->index, &queue->pool, ref, record, record->state != EVQI_IN_LANE))
         evqi_index_fit(&queue->index, &queue->pool, false);
 }
 
@@ -182,7 +182,7 @@ void evqi_queue_release_spare_memory(evqi_queue *queue) {
 }
 
 void evqi_queue_shrink(evqi_queue *queue) {
-    if (queue->pins || queue->index.handles.size / 16 <= evqi_queue_pending(queue) + 1024) return;
+    if (queue->pins || (queue->index.handles.mask + 1) / 16 <= evqi_queue_pending(queue) + 1024) return;
     evqi_index_fit(&queue->index, &queue->pool, true);
     recycle(queue, false);
 }
@@ -307,10 +307,8 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
     return record;
 }
 
-void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
-    evqi_record *record = evqi_record_at(&queue->pool, ref);
+EVQ_ALWAYS_INLINE void remove_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
-    queue->head.below_peak++;
     if (record->state == EVQI_IN_LANE) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
     } else {
@@ -318,6 +316,29 @@ void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
         if (ref != queue->current) evqi_pool_give(&queue->pool, record->room, ref, record);
     }
     record->state = EVQI_GONE;
+}
+
+void evqi_queue_remove(evqi_queue *queue, evqi_ref ref) {
+    remove_record(queue, ref, evqi_record_at(&queue->pool, ref));
+    queue->head.below_peak++;
+}
+
+void evqi_queue_remove_handle(evqi_queue *queue, uint64_t handle) {
+    const evqi_ref ref = evqi_index_find(&queue->index, &queue->pool, handle);
+    remove_record(queue, ref, evqi_record_at(&queue->pool, ref));
+}
+
+size_t evqi_queue_remove_target(evqi_queue *queue, evq_target target, uint64_t serial) {
+    size_t count = 0;
+    for (evqi_ref ref = *evqi_target_chain(&queue->index, target), next; ref; ref = next) {
+        evqi_record *record = evqi_record_at(&queue->pool, ref);
+        next = record->next_by_target;
+        if (record->target != target || record->handle >= serial) continue;
+        remove_record(queue, ref, record);
+        count++;
+    }
+    queue->head.below_peak += (ptrdiff_t)count;
+    return count;
 }
 
 void evqi_queue_reset(evqi_queue *queue, const evq_time *clocks) {

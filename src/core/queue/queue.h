@@ -102,6 +102,12 @@ bool evqi_queue_change(evqi_queue *queue, evqi_ref ref, const evqi_entry *entry)
 /* Cancels an indexed record. */
 void evqi_queue_remove(evqi_queue *queue, evqi_ref ref);
 
+/* Cancels an indexed record that is already counted as gone. */
+void evqi_queue_remove_handle(evqi_queue *queue, uint64_t handle);
+
+/* Cancels the indexed records for `target` whose handles are below `serial`, and returns how many. */
+size_t evqi_queue_remove_target(evqi_queue *queue, evq_target target, uint64_t serial);
+
 /* Frees the slot of the record that was being delivered, unless it repeats. */
 static inline void evqi_queue_finish_current(evqi_queue *queue) {
     if (!queue->current) return;

@@ -37,16 +37,16 @@ static inline bool evqi_bucket_is_full(const evqi_chunks *chunks, const evqi_buc
     return !(bucket->tail & chunks->mask);
 }
 
-static inline void evqi_bucket_append(const evqi_chunks *chunks, evqi_bucket *bucket, evqi_key key) {
+static inline void evqi_bucket_append(const evqi_pool *pool, evqi_bucket *bucket, evqi_key key) {
     const evqi_ref tail = bucket->tail;
     bucket->tail = tail + EVQI_KEY_WORDS;
     bucket->count++;
-    *(evqi_key *)evqi_pool_at(chunks->pool, tail) = key;
+    *(evqi_key *)evqi_pool_at(pool, tail) = key;
 }
 
 static inline void evqi_bucket_push(evqi_chunks *chunks, evqi_bucket *bucket, evqi_key key) {
     if (EVQ_UNLIKELY(evqi_bucket_is_full(chunks, bucket))) evqi_bucket_extend(chunks, bucket);
-    evqi_bucket_append(chunks, bucket, key);
+    evqi_bucket_append(chunks->pool, bucket, key);
 }
 
 /* Keys that lie side by side. */

@@ -59,6 +59,11 @@ void evqi_timeline_relink(evqi_timeline *timeline, evqi_pool *pool) {
 
 /* ---- Stale keys and room ---- */
 
+static void drop_stale(evqi_timeline *timeline, size_t count) {
+    timeline->count -= count;
+    timeline->stale -= count;
+}
+
 static size_t sweep_near(evqi_timeline *timeline) {
     const evqi_pool *pool = pool_of(timeline);
     evqi_key_array *front = &timeline->front;
@@ -81,8 +86,7 @@ static size_t sweep_near(evqi_timeline *timeline) {
 void evqi_timeline_sweep_step(evqi_timeline *timeline) {
     size_t removed = 0;
     if (!evqi_wheel_sweep_step(&timeline->wheel, &removed)) removed = sweep_near(timeline);
-    timeline->count -= removed;
-    timeline->stale -= removed;
+    drop_stale(timeline, removed);
 }
 
 static void update_capacity(evqi_timeline *timeline) {
@@ -93,13 +97,12 @@ static void update_capacity(evqi_timeline *timeline) {
 
 bool evqi_timeline_reserve(evqi_timeline *timeline) {
     while (!evqi_timeline_has_room(timeline)) {
-        if (evqi_chunks_grow(&timeline->wheel.chunks)) {
-            update_capacity(timeline);
-        } else if (timeline->count - timeline->stale < timeline->live_capacity) {
-            while (timeline->stale) evqi_timeline_sweep_step(timeline);
-        } else {
-            return false;
-        }
+        if (!evqi_chunks_grow(&timeline->wheel.chunks)) break;
+        update_capacity(timeline);
+    }
+    if (timeline->count - timeline->stale >= timeline->live_capacity) return false;
+    if (timeline->count >= timeline->capacity) {
+        while (timeline->stale) evqi_timeline_sweep_step(timeline);
     }
     /* A larger front is faster, but any size works. */
     if (timeline->front.capacity < LARGEST_FRONT && timeline->front.capacity < timeline->count / 8) {
@@ -201,6 +204,9 @@ static void refill_from_wheel(evqi_timeline *timeline, evqi_tick limit) {
     timeline->heap_limit = SMALL_HEAP;
     evqi_spoke spoke;
     while (front->count < GOOD_BATCH && !timeline->crowd.count && evqi_wheel_first(wheel, limit, &spoke)) {
+        /* Stale keys in the front would leave gaps in the fetching ahead. */
+        if (timeline->stale > timeline->count / 8 && spoke.bucket->count <= front->capacity)
+            drop_stale(timeline, evqi_bucket_sweep(&wheel->chunks, spoke.bucket));
         const uint32_t count = spoke.bucket->count;
         const unsigned bits = spoke.level * EVQI_DIGIT_BITS;
         if (front->count && count > front->capacity - front->count && count <= front->capacity) break;

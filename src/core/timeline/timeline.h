@@ -35,9 +35,9 @@ bool evqi_timeline_init(evqi_timeline *timeline, evqi_pool *pool, uint32_t chunk
 /* Mends the pointers after the timeline or the pool's pages have moved. */
 void evqi_timeline_relink(evqi_timeline *timeline, evqi_pool *pool);
 
+/* If not, there may be room all the same: reserving tells. */
 static inline bool evqi_timeline_has_room(const evqi_timeline *timeline) {
-    return timeline->count < timeline->capacity &&
-           timeline->count - timeline->stale < timeline->live_capacity;
+    return timeline->count < timeline->live_capacity;
 }
 
 /* Makes room for one more key. */
@@ -56,12 +56,12 @@ static inline void evqi_timeline_push(evqi_timeline *timeline, evqi_key key, evq
 }
 
 /* The same, unless it would take a call. */
-EVQ_ALWAYS_INLINE bool evqi_timeline_try_push(evqi_timeline *timeline, evqi_key key) {
+EVQ_ALWAYS_INLINE bool evqi_timeline_try_push(evqi_timeline *timeline, const evqi_pool *pool, evqi_key key) {
     if (EVQ_UNLIKELY(key.tick <= timeline->horizon)) return false;
-    evqi_bucket *bucket = evqi_wheel_occupy(&timeline->wheel, key.tick);
+    evqi_bucket *bucket = evqi_wheel_bucket(&timeline->wheel, key.tick);
     if (EVQ_UNLIKELY(evqi_bucket_is_full(&timeline->wheel.chunks, bucket))) return false;
     timeline->count++;
-    evqi_bucket_append(&timeline->wheel.chunks, bucket, key);
+    evqi_bucket_append(pool, bucket, key);
     return true;
 }
 

@@ -3,6 +3,21 @@
 /* A smaller bucket is split in a few microseconds. */
 enum { WORTH_A_PREVIEW = 2048 };
 
+#define PLACE(level)                                                                                         \
+    { (level) * sizeof(evqi_level), (level)*EVQI_DIGIT_BITS }
+#define FOUR(level) PLACE(level), PLACE(level), PLACE(level), PLACE(level)
+#define SIX(level) FOUR(level), PLACE(level), PLACE(level)
+const evqi_level_place evqi_level_places[64] = {SIX(0), SIX(1), SIX(2), SIX(3), SIX(4),  SIX(5),
+                                                SIX(6), SIX(7), SIX(8), SIX(9), FOUR(10)};
+
+void evqi_wheel_extend(evqi_wheel *wheel, evqi_tick tick) {
+    const unsigned level = evqi_level_between(tick, wheel->cursor);
+    const unsigned digit = evqi_digit(tick, level);
+    wheel->levels_in_use |= 1U << level;
+    wheel->levels[level].occupied |= UINT64_C(1) << digit;
+    evqi_bucket_extend(&wheel->chunks, &wheel->levels[level].buckets[digit]);
+}
+
 static evqi_preview *preview_of(evqi_wheel *wheel, evqi_spoke spoke) {
     for (unsigned i = 0; spoke.level && i < EVQI_PREVIEWS; i++) {
         evqi_preview *preview = &wheel->previews[i];

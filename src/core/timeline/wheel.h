@@ -43,6 +43,12 @@ typedef struct evqi_spoke {
     unsigned level;
 } evqi_spoke;
 
+/* For each bit of a tick, where its level is in `levels`, and where that level's digit begins. */
+typedef struct evqi_level_place {
+    uint16_t offset, shift;
+} evqi_level_place;
+extern const evqi_level_place evqi_level_places[64];
+
 static inline unsigned evqi_level_between(evqi_tick a, evqi_tick b) {
     return evqi_highest_bit((a ^ b) | 1) * 43 >> 8; /* divides by 6 */
 }
@@ -51,21 +57,20 @@ static inline unsigned evqi_digit(evqi_tick tick, unsigned level) {
     return (unsigned)(tick >> level * EVQI_DIGIT_BITS) % EVQI_DIGITS;
 }
 
-/* The bucket for a tick, which must not be before the cursor, now marked as occupied. */
-static inline evqi_bucket *evqi_wheel_occupy(evqi_wheel *wheel, evqi_tick tick) {
-    const unsigned number = evqi_level_between(tick, wheel->cursor);
-    const unsigned digit = evqi_digit(tick, number);
-    evqi_level *level = &wheel->levels[number];
-    evqi_bucket *bucket = &level->buckets[digit];
-    if (evqi_bucket_is_full(&wheel->chunks, bucket)) { /* as an empty one is; pushing must test it anyway */
-        wheel->levels_in_use |= 1U << number;
-        level->occupied |= UINT64_C(1) << digit;
-    }
-    return bucket;
+/* The bucket for a tick, which must not be before the cursor. Posting waits on this, hence the table. */
+static inline evqi_bucket *evqi_wheel_bucket(evqi_wheel *wheel, evqi_tick tick) {
+    const evqi_level_place place = evqi_level_places[evqi_highest_bit((tick ^ wheel->cursor) | 1)];
+    evqi_level *level = (evqi_level *)(void *)((char *)wheel->levels + place.offset);
+    return &level->buckets[(tick >> place.shift) % EVQI_DIGITS];
 }
 
+/* Gives that bucket another chunk, and marks it as occupied. */
+void evqi_wheel_extend(evqi_wheel *wheel, evqi_tick tick);
+
 static inline void evqi_wheel_push(evqi_wheel *wheel, evqi_key key) {
-    evqi_bucket_push(&wheel->chunks, evqi_wheel_occupy(wheel, key.tick), key);
+    evqi_bucket *bucket = evqi_wheel_bucket(wheel, key.tick);
+    if (EVQ_UNLIKELY(evqi_bucket_is_full(&wheel->chunks, bucket))) evqi_wheel_extend(wheel, key.tick);
+    evqi_bucket_append(wheel->chunks.pool, bucket, key);
 }
 
 /* Finds the earliest bucket, if it starts by `limit`. */
