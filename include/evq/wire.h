@@ -243,8 +243,29 @@ static inline bool evq_unpack_empty(evq_unpacker *in, void *place) {
     return *in->at++ == 0;
 }
 
+/* Of the 8 bytes at `at`, sets the top bit of the first that is zero, and of none before it. */
+EVQ_ALWAYS_INLINE uint64_t evq_wire_zeros(const uint8_t *at) {
+    uint64_t word;
+    EVQ_GET(at, word);
+    return (word - UINT64_C(0x0101010101010101)) & ~word & UINT64_C(0x8080808080808080);
+}
+
+/* The first zero byte from `at` on, or NULL. Most strings are short, and a call would cost more than they do.
+ */
+EVQ_ALWAYS_INLINE const uint8_t *evq_wire_find_zero(const uint8_t *at, const uint8_t *end) {
+    if (EVQ_LIKELY(end - at >= 8)) {
+        const uint8_t *from = at;
+        uint64_t zeros = evq_wire_zeros(from);
+        if (!zeros) zeros = evq_wire_zeros(from = end - at >= 16 ? at + 8 : end - 8);
+        const uint64_t ones = UINT64_C(0x0101010101010101);
+        const uint64_t before = (zeros ^ (zeros - 1)) >> 8 & ones; /* a 1 in each earlier byte, to add up */
+        if (EVQ_LIKELY(zeros)) return from + (before * ones >> 56);
+    }
+    return (const uint8_t *)memchr(at, 0, (size_t)(end - at));
+}
+
 static inline bool evq_unpack_string(evq_unpacker *in, void *place) {
-    const uint8_t *terminator = (const uint8_t *)memchr(in->at, 0, (size_t)(in->end - in->at));
+    const uint8_t *terminator = evq_wire_find_zero(in->at, in->end);
     if (EVQ_UNLIKELY(!terminator)) return false;
     *(const char **)place = (const char *)in->at;
     in->at = terminator + 1;

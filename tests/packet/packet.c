@@ -254,6 +254,19 @@ static void a_hello_refuses_another_schema_or_version(void **state) {
     assert_refused(evq_encode_hello(&writer, &every_schema, &error), EVQ_ERROR_SPACE, "a hello needs 16");
 }
 
+static void a_string_ends_at_its_first_zero_whatever_surrounds_it(void **state) {
+    (void)state;
+    static const uint8_t fillers[] = {0x01, 0x7f, 0x80, 0x81, 0xff};
+    for (size_t trial = 0; trial < 30 * 31 * sizeof fillers; trial++) {
+        const size_t size = 1 + trial % 30;
+        const size_t zero = trial / 30 % 31;
+        uint8_t *bytes = memset(test_malloc(size), fillers[trial / 30 / 31], size);
+        if (zero < size) bytes[zero] = bytes[size - 1] = 0;
+        assert_ptr_equal(evq_wire_find_zero(bytes, bytes + size), zero < size ? bytes + zero : NULL);
+        test_free(bytes);
+    }
+}
+
 static void a_callers_mistakes_are_refused(void **state) {
     (void)state;
     const evq_status bad = EVQ_ERROR_ARGUMENT;
@@ -296,6 +309,7 @@ int main(void) {
         cmocka_unit_test(local_and_abstract_events_are_never_packets),
         cmocka_unit_test(too_little_room_says_how_much_is_needed),
         cmocka_unit_test(a_hello_refuses_another_schema_or_version),
+        cmocka_unit_test(a_string_ends_at_its_first_zero_whatever_surrounds_it),
         cmocka_unit_test(a_callers_mistakes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
