@@ -195,10 +195,8 @@ static void keep(evq_handle handle) {
     game.handles[game.handle_count++ % HANDLES] = handle;
 }
 
-static void post_one(const evq_event *event) {
-    if (game.calls->pending_count(game.bus) >= game.kind.population) return;
+static void post_for(const evq_event *event, evq_target target) {
     const evq_type type = some_postable_type();
-    const evq_target target = some_target();
     const evq_when when = some_when();
     payload args;
     payload_make(&args, type, game.next_id++);
@@ -318,7 +316,7 @@ static void act(const evq_event *event) {
     const uint32_t choice = below(100);
     const bool is_rare_turn = choice >= 94 && one_in(game.kind.population / 40 + 1);
     if (choice < 56) {
-        post_one(event);
+        if (game.calls->pending_count(game.bus) < game.kind.population) post_for(event, some_target());
     } else if (choice < 68) {
         OBSERVE(game.calls->cancel(game.bus, some_handle()));
     } else if (choice < 75) {
@@ -337,6 +335,31 @@ static void act(const evq_event *event) {
         game.calls->visit_pending(game.bus, look_at, NULL);
     } else if (game.nesting) {
         OBSERVE(game.calls->dispatch_some(game.bus, EVQ_ALL_PHASES, game.now, 1));
+    }
+}
+
+/* A run of cancels or forgets among posts and listens, with few questions. A large bus lets those wait. */
+static void churn(void) {
+    enum { VICTIMS = 12 }; /* targets past the usual ones, so that the game's own events survive */
+    const bool is_forgetting = one_in(2);
+    uint32_t listens = game.calls->get_stats(game.bus).listeners < game.kind.listeners + 8 ? 4 : 0;
+    for (uint32_t steps = below(60); steps--; game.result.operations++) {
+        const evq_target target = one_in(200) ? below(game.kind.targets) : game.kind.targets + below(VICTIMS);
+        if (is_forgetting) {
+            game.calls->forget(game.bus, target);
+        } else {
+            OBSERVE(
+                game.calls->cancel(game.bus, game.handles[(game.handle_count - 1 - below(400)) % HANDLES]));
+        }
+        for (uint32_t posts = below(is_forgetting ? 3 : 2); posts--;)
+            post_for(NULL, game.kind.targets + below(VICTIMS));
+        if (is_forgetting && listens && one_in(4)) {
+            evq_listener listener = {0};
+            if (UNLESS_FULL(listener = listen_to(SIM_EVENT_PLAIN, target, NULL)))
+                game.listeners[below(LISTENERS)] = listener;
+            listens--;
+        }
+        if (one_in(25)) act(NULL);
     }
 }
 
@@ -398,6 +421,8 @@ static void play(const subject *calls, uint64_t seed, bool is_interrupted) {
         const bool is_filling = step < game.kind.population * 2 && seed % 3 != 0;
         if (!is_filling && one_in(steps_per_frame)) {
             run_frame();
+        } else if (!is_filling && one_in(300)) {
+            churn();
         } else {
             act(NULL);
         }
