@@ -65,8 +65,7 @@ static inline evq_flow game_on_level_started_thunk_(const evq_event *event, evq_
 }
 
 static inline game_level_started_args game_make_level_started(const char *level) {
-    game_level_started_args args;
-    args.level = level;
+    game_level_started_args args = {level};
     return args;
 }
 
@@ -114,10 +113,7 @@ static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq
 
 static inline game_player_spawned_args game_make_player_spawned(game_entity player, const char *name,
                                                                 game_vec3 position) {
-    game_player_spawned_args args;
-    args.player = player;
-    args.name = name;
-    args.position = position;
+    game_player_spawned_args args = {player, name, position};
     return args;
 }
 
@@ -164,9 +160,7 @@ static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glu
 }
 
 static inline game_alarm_rang_args game_make_alarm_rang(const char *zone) {
-    game_alarm_rang_args args;
-    args.zone = zone;
-    args.loudness = 3;
+    game_alarm_rang_args args = {zone, 3};
     return args;
 }
 
@@ -217,7 +211,8 @@ static inline game_blink_args game_make_blink(void) {
 EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
     if (!bus) return evq_glue_no_handle();
     const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, 0, target, sizeof(game_blink_args), when);
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, target, when, 0, 0,
+                         sizeof(game_blink_args), EVQ_ALIGNOF(game_blink_args));
     return evq_glue_commit(bus, place);
 }
 #define game_post_blink(bus, ...) game_post_blink(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
@@ -264,9 +259,7 @@ static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq
 }
 
 static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thrower, float fuse_seconds) {
-    game_grenade_thrown_args args;
-    args.thrower = thrower;
-    args.fuse_seconds = fuse_seconds;
+    game_grenade_thrown_args args = {thrower, fuse_seconds};
     return args;
 }
 
@@ -274,7 +267,8 @@ EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target t
                                                       game_grenade_thrown_args args, evq_when when) {
     if (!bus) return evq_glue_no_handle();
     const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, 0, target, sizeof(game_grenade_thrown_args), when);
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, when, 0, 0,
+                         sizeof(game_grenade_thrown_args), EVQ_ALIGNOF(game_grenade_thrown_args));
     *(game_grenade_thrown_args *)place.args = args;
     return evq_glue_commit(bus, place);
 }
@@ -322,8 +316,7 @@ static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, ev
 }
 
 static inline game_grenade_defused_args game_make_grenade_defused(game_entity by) {
-    game_grenade_defused_args args;
-    args.by = by;
+    game_grenade_defused_args args = {by};
     return args;
 }
 
@@ -331,7 +324,8 @@ EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target 
                                                        game_grenade_defused_args args, evq_when when) {
     if (!bus) return evq_glue_no_handle();
     const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0, target, sizeof(game_grenade_defused_args), when);
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, when, 0, 0,
+                         sizeof(game_grenade_defused_args), EVQ_ALIGNOF(game_grenade_defused_args));
     *(game_grenade_defused_args *)place.args = args;
     return evq_glue_commit(bus, place);
 }
@@ -386,7 +380,8 @@ static inline game_dismount_args game_make_dismount(void) {
 EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
     if (!bus) return evq_glue_no_handle();
     const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, 0, target, sizeof(game_dismount_args), when);
+        evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, target, when, 0, 0,
+                         sizeof(game_dismount_args), EVQ_ALIGNOF(game_dismount_args));
     return evq_glue_commit(bus, place);
 }
 #define game_post_dismount(bus, ...) game_post_dismount(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
@@ -434,11 +429,7 @@ static inline evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_fu
 }
 
 static inline game_damage_args game_make_damage(game_entity attacker, float amount, const char *weapon) {
-    game_damage_args args;
-    args.attacker = attacker;
-    args.amount = amount;
-    args.weapon = weapon;
-    args.kind = GAME_DAMAGE_KIND_PHYSICAL;
+    game_damage_args args = {attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
     return args;
 }
 
@@ -732,90 +723,47 @@ evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, vo
 
 #ifdef __cplusplus
 }
+#endif
 
 /* Lets <evq/evq.hpp> find an event from its argument struct. */
+#if EVQ_HAS_CPP17
 extern "C++" {
-template <typename Args>
-struct evq_glue_traits;
-
 template <>
 struct evq_glue_traits<game_level_started_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_LEVEL_STARTED;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_level_started;
-    static constexpr auto send = game_send_level_started;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_LEVEL_STARTED, game_post_level_started,
+                              game_send_level_started>;
 };
-
 template <>
 struct evq_glue_traits<game_player_spawned_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_PLAYER_SPAWNED;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_player_spawned;
-    static constexpr auto send = game_send_player_spawned;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_PLAYER_SPAWNED, game_post_player_spawned,
+                              game_send_player_spawned>;
 };
-
 template <>
 struct evq_glue_traits<game_alarm_rang_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_ALARM_RANG;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_alarm_rang;
-    static constexpr auto send = game_send_alarm_rang;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_ALARM_RANG, game_post_alarm_rang,
+                              game_send_alarm_rang>;
 };
-
 template <>
 struct evq_glue_traits<game_blink_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_BLINK;
-    static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, game_blink_args, evq_when when) {
-        return (game_post_blink)(bus, target, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, game_blink_args) {
-        return (game_send_blink)(bus, target);
-    }
+    using is = evq_glue_event<&game_schema, GAME_EVENT_BLINK, game_post_blink, game_send_blink>;
 };
-
 template <>
 struct evq_glue_traits<game_grenade_thrown_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_GRENADE_THROWN;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_grenade_thrown;
-    static constexpr auto send = game_send_grenade_thrown;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_GRENADE_THROWN, game_post_grenade_thrown,
+                              game_send_grenade_thrown>;
 };
-
 template <>
 struct evq_glue_traits<game_grenade_defused_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_GRENADE_DEFUSED;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_grenade_defused;
-    static constexpr auto send = game_send_grenade_defused;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_GRENADE_DEFUSED, game_post_grenade_defused,
+                              game_send_grenade_defused>;
 };
-
 template <>
 struct evq_glue_traits<game_dismount_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_DISMOUNT;
-    static constexpr bool is_abstract = false;
-    static evq_handle post(evq_bus *bus, evq_target target, game_dismount_args, evq_when when) {
-        return (game_post_dismount)(bus, target, when);
-    }
-    static evq_flow send(evq_bus *bus, evq_target target, game_dismount_args) {
-        return (game_send_dismount)(bus, target);
-    }
+    using is = evq_glue_event<&game_schema, GAME_EVENT_DISMOUNT, game_post_dismount, game_send_dismount>;
 };
-
 template <>
 struct evq_glue_traits<game_damage_args> {
-    static constexpr const evq_schema *schema = &game_schema;
-    static constexpr evq_type type = GAME_EVENT_DAMAGE;
-    static constexpr bool is_abstract = false;
-    static constexpr auto post = game_post_damage;
-    static constexpr auto send = game_send_damage;
+    using is = evq_glue_event<&game_schema, GAME_EVENT_DAMAGE, game_post_damage, game_send_damage>;
 };
 }
 #endif

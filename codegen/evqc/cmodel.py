@@ -50,7 +50,6 @@ class CEnum(CType):
     constants: list[CConstant] = field(default_factory=list)
     needs_macros: bool = False  # a C enumerator is an int
     member_rows: list[list[str]] = field(default_factory=list)  # designated initializers
-    phase: str = "0"
     info_row: list[str] = field(default_factory=list)
     is_reflected: bool = False  # some event uses it
 
@@ -104,10 +103,18 @@ class CEvent:
     handler: str
     functions: dict[str, str]  # by verb: make, post, send, on, as, encode and decode
     handler_members: list[str] = field(default_factory=list)  # its own, then its ancestors'
-    parameters: list[str] = field(default_factory=list)  # these three are the constructor's
+    parameters: list[str] = field(default_factory=list)  # these four are the constructor's
     local: str = "args"
     statements: list[str] = field(default_factory=list)
+    values: list[str] = field(default_factory=list)  # in place of the statements, if an initializer will do
+    phase: str = "0"  # these two as C spells them
+    priority: str = "0"
     info_row: list[str] = field(default_factory=list)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether it is posted, sent and delivered the quick ways in glue.h."""
+        return not self.event.is_abstract and self.args.is_small_and_plain
 
 
 @dataclass(eq=False)

@@ -182,9 +182,10 @@ class _Lowering:
         self.complete_record(lowered.args, event.name)
         tables.mark_reflected(lowered.args)
         base = self.events[event.base] if event.base else None
-        phase = self.phases[event.phase].name if event.phase is not self.schema.phases[0] else None
-        lowered.phase = phase or "0"
-        lowered.info_row = tables.event_row(lowered, base, phase, self.names.prefix)
+        if event.phase is not self.schema.phases[0]:
+            lowered.phase = self.phases[event.phase].name
+        lowered.priority = ctext.integer(event.priority, model.BUILTINS["i32"])
+        lowered.info_row = tables.event_row(lowered, base, self.names.prefix)
         lowered.handler_members = [f"on_{lowered.stem}", *(base.handler_members if base else ())]
         if not event.is_abstract:
             self.build_constructor(lowered)
@@ -213,6 +214,11 @@ class _Lowering:
             else:
                 lowered.parameters.append(field.declaration)
                 lowered.statements.append(f"{place} = {name};")
+        fields = lowered.args.fields
+        if not lowered.args.base and all(field.field.shape != "fixed" for field in fields):
+            lowered.values = [
+                self.default_expression(field) if field.field.has_default else field.name for field in fields
+            ]
 
     def default_expression(self, field: CField) -> str:
         """Compound defaults are written in the source file, as no one initializer suits both C and C++17."""

@@ -67,15 +67,15 @@ def _field_row(record: CRecord, path: str, field: CField) -> list[str]:
     return row
 
 
-def event_row(event: CEvent, base: CEvent | None, phase: str | None, prefix: str) -> list[str]:
+def event_row(event: CEvent, base: CEvent | None, prefix: str) -> list[str]:
     source = event.event
     row = [*named_row(source), f".id = {source.id:#010x}"]
     if base:
         row.append(f".base = &{prefix}_types_[{base.constant}]")
     if source.priority:
-        row.append(f".priority = {ctext.integer(source.priority, model.BUILTINS['i32'])}")
-    if phase:
-        row.append(f".phase = {phase}")
+        row.append(f".priority = {event.priority}")
+    if event.phase != "0":
+        row.append(f".phase = {event.phase}")
     if source.is_abstract:
         row.append(".is_abstract = true")
     if source.is_local:

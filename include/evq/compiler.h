@@ -58,6 +58,12 @@
 #define EVQ_EXACTLY(type, value) _Generic((value), type : (value)) /* NOLINT(bugprone-macro-parentheses) */
 #endif
 
+#if defined(__cplusplus) && (__cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L))
+#define EVQ_HAS_CPP17 1
+#else
+#define EVQ_HAS_CPP17 0
+#endif
+
 /* As C++ default arguments, these give the place of the call, or NULL and 0 if the compiler cannot tell. */
 #if defined(__has_builtin)
 #if __has_builtin(__builtin_FILE)

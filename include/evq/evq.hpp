@@ -17,9 +17,38 @@
 
 #include "glue.h"
 
-/* Generated headers specialise this for each event's argument struct. Private. */
-template <typename Args>
-struct evq_glue_traits;
+/* Private: an abstract event, and then any other. */
+template <const evq_schema *Schema, evq_type Type, auto...>
+struct evq_glue_event {
+    static constexpr const evq_schema *schema = Schema;
+    static constexpr evq_type type = Type;
+    static constexpr bool is_abstract = true;
+};
+
+template <const evq_schema *Schema, evq_type Type, auto Post, auto Send>
+struct evq_glue_event<Schema, Type, Post, Send> : evq_glue_event<Schema, Type> {
+    static constexpr bool is_abstract = false;
+    static constexpr bool has_args = !std::is_invocable_v<decltype(Send), evq_bus *, evq_target>;
+
+    template <typename Args>
+    static evq_handle post(evq_bus *bus, evq_target target, [[maybe_unused]] const Args &args,
+                           evq_when when) {
+        if constexpr (has_args) {
+            return Post(bus, target, args, when);
+        } else {
+            return Post(bus, target, when);
+        }
+    }
+
+    template <typename Args>
+    static evq_flow send(evq_bus *bus, evq_target target, [[maybe_unused]] const Args &args) {
+        if constexpr (has_args) {
+            return Send(bus, target, args);
+        } else {
+            return Send(bus, target);
+        }
+    }
+};
 
 /* Private. The public part follows it. */
 namespace evq::detail {
@@ -32,10 +61,13 @@ struct site {
     int line;
 };
 
+template <typename Args>
+using traits = typename evq_glue_traits<Args>::is;
+
 template <typename Args, typename = void>
 inline constexpr bool is_event = false;
 template <typename Args>
-inline constexpr bool is_event<Args, std::void_t<decltype(evq_glue_traits<Args>::type)>> = true;
+inline constexpr bool is_event<Args, std::void_t<traits<Args>>> = true;
 
 /* Each check gives one message. Its caller then compiles nothing more, so that no other error follows. */
 template <typename Args>
@@ -48,8 +80,8 @@ constexpr bool check_event() {
 template <typename Args>
 constexpr bool check_postable() {
     if constexpr (check_event<Args>()) {
-        static_assert(!evq_glue_traits<Args>::is_abstract, "evq: an abstract event cannot be posted or sent");
-        return !evq_glue_traits<Args>::is_abstract;
+        static_assert(!traits<Args>::is_abstract, "evq: an abstract event cannot be posted or sent");
+        return !traits<Args>::is_abstract;
     }
     return false;
 }
@@ -321,7 +353,7 @@ public:
     evq_handle post(evq_target target, const Args &args, evq_when when = evq_asap(),
                     detail::site caller = detail::site()) const noexcept {
         if constexpr (detail::check_postable<Args>()) {
-            return evq_glue_traits<Args>::post(from(caller), target, args, when);
+            return detail::traits<Args>::post(from(caller), target, args, when);
         }
         return {};
     }
@@ -330,7 +362,7 @@ public:
     template <typename Args>
     evq_flow send(evq_target target, const Args &args, detail::site caller = detail::site()) const noexcept {
         if constexpr (detail::check_postable<Args>()) {
-            return evq_glue_traits<Args>::send(from(caller), target, args);
+            return detail::traits<Args>::send(from(caller), target, args);
         }
         return EVQ_FAILED;
     }
@@ -406,7 +438,7 @@ private:
         if constexpr (std::is_same_v<Args, detail::any_args>) {
             listener = evq_on_any(bus_, target, run, stored);
         } else {
-            listener = evq_glue_on(bus_, evq_glue_traits<Args>::schema, evq_glue_traits<Args>::type, target,
+            listener = evq_glue_on(bus_, detail::traits<Args>::schema, detail::traits<Args>::type, target,
                                    closure::thunk, nullptr, reinterpret_cast<evq_glue_function>(run), stored);
         }
         if (listener.id) return connection(listener, stored, &connections_);
@@ -423,7 +455,7 @@ private:
 template <typename Args>
 const Args *as(const evq_event &event) noexcept {
     if constexpr (detail::check_event<Args>()) {
-        using traits = evq_glue_traits<Args>;
+        using traits = detail::traits<Args>;
         return static_cast<const Args *>(evq_glue_as(&event, traits::schema, traits::type));
     }
     return nullptr;

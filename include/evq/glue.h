@@ -53,11 +53,9 @@ typedef struct evq_glue_route {
     int32_t priority;
     evq_phase phase_number;
     uint32_t hops;
-    int64_t lane_priority;     /* one that no lane has, if the type cannot take the quick way */
-    uint64_t first_word;       /* of its record in a lane */
-    uint64_t first_timed_word; /* and in the timeline */
-    struct evqi_phase *phase;  /* which begins with its clock */
-    uint8_t size_class;        /* 0, which is never stocked, if the type cannot take the quick way */
+    uint64_t first_word;      /* of its record in the timeline */
+    struct evqi_phase *phase; /* which begins with its clock */
+    uint8_t size_class;       /* 0, which is never stocked, if the type cannot take the quick way */
     bool can_send_as_is, can_use_lane;
 } evq_glue_route;
 
@@ -80,16 +78,16 @@ typedef struct evq_glue_listener {
 
 /* The deliveries to a bus's listeners. */
 typedef struct evq_glue_calls {
-    uint64_t delivered, sent;   /* how many have begun, from the queue and at once */
-    uint32_t depth, roll_limit; /* how many are under way, and may be for a roll call to begin */
-    uint64_t age;               /* rises with every change to the listeners; a new one takes it as its own */
-    uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
-    struct evqi_listener *unsettled;
+    evq_event
+        events[EVQ_GLUE_ROLL_DEPTH]; /* for a roll call at each depth, with what never changes filled in */
     /* For each type, its first listener if all are on EVQ_ALL, have the generated type and are not once-only.
      */
     struct evqi_listener **rolls;
-    evq_event
-        events[EVQ_GLUE_ROLL_DEPTH]; /* for a roll call at each depth, with what never changes filled in */
+    struct evqi_listener *unsettled;
+    uint64_t age;         /* rises with every change to the listeners; a new one takes it as its own */
+    uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
+    uint32_t depth, roll_limit; /* how many are under way, and may be for a roll call to begin */
+    uint64_t sent, delivered;   /* how many have begun, at once and from the queue */
 } evq_glue_calls;
 
 /* How a bus begins. Each pointer that a quick way had to follow would cost it about a tenth. */
@@ -132,7 +130,7 @@ static inline void evq_glue_count_one_more(evq_glue_queue *queue) {
     }
 }
 
-/* Where a post's arguments go. With no handle, they are not in the queue but staged for the general way. */
+/* Where a post's arguments go. With no handle, evq_glue_post_staged has to finish the post. */
 typedef struct evq_glue_place {
     void *args;
     evq_handle handle;
@@ -147,28 +145,28 @@ EVQ_API evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, ev
                                       evq_target target, const evq_when *when);
 EVQ_API evq_handle evq_glue_post_staged(evq_bus *bus);
 
-/* Begins a post of `size` bytes of arguments. `phase` is the type's. The bus is not NULL. */
+/* Begins a post. What follows `when` describes the type and its arguments. The bus is not NULL. */
 EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                                  evq_phase phase, evq_target target, size_t size,
-                                                  evq_when when) {
+                                                  evq_target target, evq_when when, evq_phase phase,
+                                                  int32_t priority, size_t size, size_t alignment) {
     if (when.flags > EVQ_WHEN_AT) {
         const evq_when copy = when; /* so that `when` itself can stay in registers */
         return evq_glue_stage(bus, schema, type, target, &copy);
     }
     if (when.flags) return evq_glue_reserve_at(bus, schema, type, target, when.time);
-    if (when.time <= 0 && evq_glue_has_shortcuts(bus, schema)) {
+    if (when.time <= 0 && alignment <= 8 && evq_glue_has_shortcuts(bus, schema)) {
         evq_glue_queue *queue = evq_glue_queue_of(bus);
-        const evq_glue_route *route = &queue->routes[type];
         evq_glue_lane *lane = &queue->lanes[phase];
         char *record = lane->tail;
         const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
-        if (EVQ_LIKELY(lane->priority == route->lane_priority &&
-                       (uintptr_t)record + room <= (uintptr_t)lane->end)) {
+        if (EVQ_LIKELY(lane->priority == priority && (uintptr_t)record + room <= (uintptr_t)lane->end)) {
             const uint64_t handle = queue->serial++;
             EVQ_ASSUME(handle != 0);
             evq_glue_count_one_more(queue);
             lane->tail = record + room;
-            memcpy(record, &route->first_word, 8);
+            const uint8_t fresh[] = {0, 0, 0, (uint8_t)(room / 8)};
+            memcpy(record, &type, 4);
+            memcpy(record + 4, fresh, 4);
             memcpy(record + EVQ_GLUE_HANDLE_OFFSET, &handle, 8);
             memcpy(record + EVQ_GLUE_TARGET_OFFSET, &target, 8);
             const evq_glue_place place = {record + EVQ_GLUE_HEADER_SIZE, {handle}};
@@ -237,6 +235,11 @@ struct evq_glue_streak {
     uint32_t *lane_head; /* in words */
 };
 
+/* A record's handle and target lie side by side, as an event's do. */
+EVQ_ALWAYS_INLINE void evq_glue_copy_address(evq_event *event, const void *record) {
+    memcpy((char *)event + offsetof(evq_event, handle), (const char *)record + EVQ_GLUE_HANDLE_OFFSET, 16);
+}
+
 EVQ_ALWAYS_INLINE char *evq_glue_run_streak(evq_glue_streak *streak, char *record, evq_glue_function handler,
                                             void *user, evq_type type, evq_glue_thunk thunk, size_t size) {
     const size_t room = EVQ_GLUE_HEADER_SIZE + (size + 7) / 8 * 8;
@@ -250,8 +253,7 @@ EVQ_ALWAYS_INLINE char *evq_glue_run_streak(evq_glue_streak *streak, char *recor
         *lane_head += (uint32_t)(room / 8);
         evq_glue_calls_of(bus)->delivered++;
         queue->below_peak++;
-        memcpy(&streak->event.target, record + EVQ_GLUE_TARGET_OFFSET, 8);
-        memcpy(&streak->event.handle.id, record + EVQ_GLUE_HANDLE_OFFSET, 8);
+        evq_glue_copy_address(&streak->event, record);
         streak->event.args = record + EVQ_GLUE_HEADER_SIZE;
         record += room;
         thunk(&streak->event, handler, user);
@@ -276,6 +278,17 @@ static inline const void *evq_glue_as(const evq_event *event, const evq_schema *
 }
 
 #ifdef __cplusplus
+}
+#endif
+
+/* A generated header says that each argument struct `is` an event, with its post and send functions unless it
+ * is abstract. evq.hpp defines the second template, so only the events that it is used with cost anything. */
+#if EVQ_HAS_CPP17
+extern "C++" {
+template <typename Args>
+struct evq_glue_traits;
+template <const evq_schema *, evq_type, auto...>
+struct evq_glue_event;
 }
 #endif
 

@@ -22,6 +22,7 @@ typedef struct evqi_staged_post {
     _Alignas(evqi_max_align) char args[EVQ_GLUE_LARGEST_QUICK];
     evq_type type;
     evq_target target;
+    const evqi_record *queued; /* if set, the post is in the queue, and only the observer has to be told */
     evq_when when;
     const evq_schema *schema;
 } evqi_staged_post;

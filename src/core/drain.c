@@ -28,9 +28,8 @@ EVQ_ALWAYS_INLINE void drain_lane_until(const evqi_run *r, evqi_record *record, 
         const evqi_audience *audience = next;
         const evq_glue_thunk thunk = next_thunk;
         event.type = record->type;
-        event.target = record->target;
+        evq_glue_copy_address(&event, record);
         event.args = record + 1;
-        event.handle.id = record->handle;
         lane->head += record->room;
         bus->queue.head.below_peak++;
         bus->calls.delivered++;
@@ -52,6 +51,7 @@ static evqi_record *drain_streaks(const evqi_run *r, evqi_record *record) {
     evq_bus *bus = r->bus;
     evqi_lane *lane = &r->phase->lane;
     evq_glue_streak streak = {.end = lane->open->tail, .lane_head = &lane->head};
+    const uint64_t first_new = bus->queue.head.serial; /* those lie past the end */
     evqi_describe(r, record, lane->open->priority, &streak.event);
     for (int short_ones = 0; short_ones < 2;) {
         const evqi_audience *audience = &bus->listeners.audiences[record->type];
@@ -59,7 +59,13 @@ static evqi_record *drain_streaks(const evqi_run *r, evqi_record *record) {
         char *next = audience->streaker(&streak, (char *)record, audience->handler, audience->user);
         short_ones += next - (char *)record < LONG_STREAK;
         record = (evqi_record *)(void *)next;
-        if (bus->queue.head.is_disturbed || next == streak.end || !is_simple(record)) return NULL;
+        if (bus->queue.head.is_disturbed || next == streak.end) return NULL;
+        if (record->state == EVQI_PAGE_END) {
+            record = evqi_lane_peek(lane, &bus->queue.pool);
+            if (!record || record->handle >= first_new) return NULL;
+            short_ones = 0;
+        }
+        if (!is_simple(record)) return NULL;
     }
     return record;
 }
@@ -108,9 +114,8 @@ EVQ_ALWAYS_INLINE bool drain_timeline_for(evqi_run *r, const evqi_key *key, evqi
         const evq_type type = event->type = record->type;
         event->priority = record->priority;
         event->time = record->time;
-        event->target = record->target;
+        evq_glue_copy_address(event, record);
         event->args = record + 1;
-        event->handle.id = record->handle;
         phase->clock = record->time;
         r->progress.allowance -= key->order >= r->progress.first_new;
         evqi_pop_key(bus, &phase->timeline, key);

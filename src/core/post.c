@@ -136,10 +136,10 @@ evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, const void *
     const bool is_quick = bus && bus->head.shortcut_schema && args && type < schema->type_count &&
                           bus->queue.head.routes[type].size_class;
     if (!is_quick) return evq_glue_post(bus, schema, type, target, args, &when);
-    const size_t size = schema->types[type].args.size;
-    const evq_glue_place place =
-        evq_glue_reserve(bus, schema, type, schema->types[type].phase, target, size, when);
-    memcpy(place.args, args, size);
+    const evq_type_info *info = &schema->types[type];
+    const evq_glue_place place = evq_glue_reserve(bus, schema, type, target, when, info->phase,
+                                                  info->priority, info->args.size, info->args.alignment);
+    memcpy(place.args, args, info->args.size);
     return evq_glue_commit(bus, place);
 }
 

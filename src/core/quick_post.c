@@ -1,4 +1,5 @@
 /* The out-of-line half of glue.h's quick way to post. It must give what post.c would. */
+#include "base/args.h"
 #include "core/bus.h"
 
 evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type type, evq_target target,
@@ -9,12 +10,6 @@ evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type t
     staged->type = type;
     staged->target = target;
     return (evq_glue_place){staged->args, {0}};
-}
-
-EVQ_NOINLINE static evq_glue_place stage(evq_bus *bus, const evq_schema *schema, evq_type type,
-                                         evq_target target, evq_time time, bool is_absolute) {
-    const evq_when when = is_absolute ? evq_at(time) : evq_after(time);
-    return evq_glue_stage(bus, schema, type, target, &when);
 }
 
 /* The rare endings of a timed post, kept apart so that the usual one calls nothing and saves no registers. */
@@ -48,7 +43,7 @@ EVQ_ALWAYS_INLINE bool make_record(evqi_queue *queue, const evq_glue_route *rout
     key->record = slots->idle;
     evqi_record *record = *made = evqi_record_at(&queue->pool, key->record);
     evqi_pool_take_at(&queue->pool, slots, record);
-    memcpy(record, &route->first_timed_word, sizeof route->first_timed_word);
+    memcpy(record, &route->first_word, sizeof route->first_word);
     record->handle = handle;
     record->target = target;
     record->order = handle;
@@ -80,6 +75,44 @@ static evq_glue_place add_held(evqi_queue *queue, const evq_glue_route *route, e
     return (evq_glue_place){record + 1, {key.order}};
 }
 
+/* Begins a post for the present on its lane's next page. Returns no place if it takes the general way. */
+static evq_glue_place turn_page(evq_bus *bus, evq_type type, evq_target target) {
+    evqi_queue *queue = &bus->queue;
+    const evq_glue_route *route = &queue->head.routes[type];
+    evqi_lane *lane = &route->phase->lane;
+    const size_t size = sizeof(evqi_record) + evqi_round_up(bus->schema->types[type].args.size, EVQI_WORD);
+    if (!route->size_class || lane->open->priority != route->priority || lane->gone_size ||
+        !queue->pool.spares || !evqi_lane_extend(lane, &queue->pool)) {
+        return (evq_glue_place){0};
+    }
+    evqi_record *record = evqi_lane_append(lane, size);
+    record->type = type;
+    record->flags = record->phase = 0;
+    record->handle = queue->head.serial++;
+    record->target = target;
+    evq_glue_count_one_more(&queue->head);
+    return (evq_glue_place){record + 1, {record->handle}};
+}
+
+/* A bus that is being recorded keeps the handle back, so that it hears when the arguments are in place. */
+EVQ_NOINLINE static evq_glue_place stage_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                               evq_target target, evq_time time, bool is_absolute) {
+    if (evq_glue_has_shortcuts(bus, schema) && !is_absolute && time <= 0) {
+        const evq_glue_place place = turn_page(bus, type, target);
+        if (place.args) return place;
+    } else if (bus->quick_observer && schema == bus->schema) {
+        const evq_glue_route *route = &bus->queue.head.routes[type];
+        const evq_time due = future_time(route->phase->clock, time, is_absolute);
+        if (due > route->phase->clock && has_room(&bus->queue, route)) {
+            void *args = add_timed(&bus->queue, route, target, due, route->priority).args;
+            bus->staged.queued = (const evqi_record *)args - 1;
+            return (evq_glue_place){args, {0}};
+        }
+    }
+    const evq_when when = is_absolute ? evq_at(time) : evq_after(time);
+    return evq_glue_stage(bus, schema, type, target, &when);
+}
+
 EVQ_ALWAYS_INLINE evq_glue_place reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
                                                evq_target target, evq_time time, bool is_absolute) {
     if (evq_glue_has_shortcuts(bus, schema)) {
@@ -88,7 +121,7 @@ EVQ_ALWAYS_INLINE evq_glue_place reserve_timed(evq_bus *bus, const evq_schema *s
         if (EVQ_LIKELY(due > route->phase->clock && has_room(&bus->queue, route)))
             return add_timed(&bus->queue, route, target, due, route->priority);
     }
-    return stage(bus, schema, type, target, time, is_absolute);
+    return stage_timed(bus, schema, type, target, time, is_absolute);
 }
 
 evq_glue_place evq_glue_reserve_after(evq_bus *bus, const evq_schema *schema, evq_type type,
@@ -101,16 +134,13 @@ evq_glue_place evq_glue_reserve_at(evq_bus *bus, const evq_schema *schema, evq_t
     return reserve_timed(bus, schema, type, target, time, true);
 }
 
-/* Queues a staged post that has a priority, waits for the next frame, or is being recorded. Returns no place
- * if it takes the general way. */
+/* Queues a staged post that has a priority or waits for the next frame. Returns no place if it takes the
+ * general way. */
 static evq_glue_place add_staged(evq_bus *bus, const evqi_staged_post *staged) {
     const evq_glue_place nowhere = {0};
     const evq_when *when = &staged->when;
-    const unsigned allowed =
-        bus->head.shortcut_schema ? EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY : EVQ_WHEN_AT;
-    if (staged->schema != bus->schema || when->flags & ~allowed ||
-        !(bus->head.shortcut_schema || bus->quick_observer))
-        return nowhere;
+    const unsigned allowed = EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY;
+    if (!evq_glue_has_shortcuts(bus, staged->schema) || when->flags & ~allowed) return nowhere;
     evqi_queue *queue = &bus->queue;
     const evq_type type = staged->type;
     const evq_glue_route *route = &queue->head.routes[type];
@@ -122,13 +152,13 @@ static evq_glue_place add_staged(evq_bus *bus, const evqi_staged_post *staged) {
     const evq_time due = future_time(route->phase->clock, when->time, when->flags & EVQ_WHEN_AT);
     if (due <= route->phase->clock) {
         const bool is_shut_out = lane->open->priority != priority && !evqi_lane_is_empty(lane, &queue->pool);
-        if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT || bus->quick_observer) return nowhere;
+        if (!is_shut_out || when->time || when->flags & EVQ_WHEN_AT) return nowhere;
         queue->head.is_disturbed = true;
     }
     return add_timed(queue, route, staged->target, due, priority);
 }
 
-evq_handle evq_glue_post_staged(evq_bus *bus) {
+EVQ_NOINLINE static evq_handle post_staged(evq_bus *bus) {
     const evqi_staged_post *staged = &bus->staged;
     const evq_type type = staged->type;
     const evq_glue_place place = add_staged(bus, staged);
@@ -136,10 +166,14 @@ evq_handle evq_glue_post_staged(evq_bus *bus) {
     if (!args) return evq_glue_post(bus, staged->schema, type, staged->target, staged->args, &staged->when);
     const size_t size = bus->schema->types[type].args.size;
     for (size_t at = 0; at < size; at += EVQI_WORD) memcpy(args + at, staged->args + at, EVQI_WORD);
-    evqi_record *record = (evqi_record *)(void *)args - 1;
-    if (bus->quick_observer) {
-        bus->quick_observer->timed_post(bus->quick_observer, record);
-        bus->head.site = (evq_site){0};
-    }
     return place.handle;
+}
+
+evq_handle evq_glue_post_staged(evq_bus *bus) {
+    const evqi_record *record = bus->staged.queued;
+    if (!record) return post_staged(bus);
+    bus->staged.queued = NULL;
+    bus->quick_observer->timed_post(bus->quick_observer, record);
+    bus->head.site = (evq_site){0};
+    return (evq_handle){record->handle};
 }

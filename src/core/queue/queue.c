@@ -37,15 +37,18 @@ static bool is_word_aligned(const evq_struct_info *info, int depth) {
 static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
     _Static_assert(sizeof(evqi_record) == EVQ_GLUE_HEADER_SIZE &&
                        offsetof(evqi_record, handle) == EVQ_GLUE_HANDLE_OFFSET &&
-                       offsetof(evqi_record, target) == EVQ_GLUE_TARGET_OFFSET,
+                       offsetof(evqi_record, target) == EVQ_GLUE_TARGET_OFFSET &&
+                       offsetof(evqi_record, room) == 7 && EVQI_FRESH == 0,
                    "glue.h writes records too");
-    _Static_assert(offsetof(evq_glue_route, lane_priority) == offsetof(evq_event, time) &&
+    _Static_assert(offsetof(evq_glue_route, first_word) == offsetof(evq_event, time) &&
                        offsetof(evq_glue_route, priority) == offsetof(evq_event, priority) &&
                        offsetof(evq_glue_route, phase_number) == offsetof(evq_event, phase),
                    "glue.h copies a route into an event");
+    _Static_assert(offsetof(evq_event, target) == offsetof(evq_event, handle) + 8,
+                   "glue.h copies both at once");
     const evq_type_info *info = &queue->schema->types[type];
     evq_glue_route route = {.type = type,
-                            .lane_priority = INT64_MAX,
+
                             .phase = &queue->phases[info->phase],
                             .priority = info->priority,
                             .phase_number = info->phase,
@@ -54,13 +57,10 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
     if (!route.can_send_as_is || !route.can_use_lane || info->args.size > EVQ_GLUE_LARGEST_QUICK)
         return route;
     const size_t size = sizeof(evqi_record) + evqi_round_up(info->args.size, EVQI_WORD);
-    const evqi_record fresh = {.type = type, .state = EVQI_FRESH, .room = (uint8_t)(size / EVQI_WORD)};
-    memcpy(&route.first_word, &fresh, sizeof route.first_word);
-    route.lane_priority = info->priority;
     route.size_class = (uint8_t)evqi_pool_record_class(&queue->pool, size);
     const evqi_record timed = {
         .type = type, .state = EVQI_TIMED, .phase = (uint8_t)info->phase, .room = route.size_class};
-    memcpy(&route.first_timed_word, &timed, sizeof route.first_timed_word);
+    memcpy(&route.first_word, &timed, sizeof route.first_word);
     return route;
 }
 
