@@ -57,9 +57,9 @@ typedef struct evq_event {
     int32_t priority;
     evq_phase phase;
     uint32_t hops;            /* how many times it has been forwarded */
-    evq_time time;            /* when it was due, which is what its phase's clock reads meanwhile */
     evq_handle handle;        /* none if it was sent rather than posted */
     evq_target target;        /* or EVQ_ALL */
+    evq_time time;            /* when it was due, which is what its phase's clock reads meanwhile */
     const void *args;         /* the type's argument struct; never NULL, nor is any string in it */
     evq_target sender;        /* or EVQ_NO_SENDER */
     uint64_t missed;          /* repeats skipped; see evq_with_skipping */

@@ -78,12 +78,12 @@ typedef struct evq_glue_listener {
 
 /* The deliveries to a bus's listeners. */
 typedef struct evq_glue_calls {
+    struct evqi_listener *unsettled;
     evq_event
         events[EVQ_GLUE_ROLL_DEPTH]; /* for a roll call at each depth, with what never changes filled in */
     /* For each type, its first listener if all are on EVQ_ALL, have the generated type and are not once-only.
      */
     struct evqi_listener **rolls;
-    struct evqi_listener *unsettled;
     uint64_t age;         /* rises with every change to the listeners; a new one takes it as its own */
     uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
     uint32_t depth, roll_limit; /* how many are under way, and may be for a roll call to begin */
@@ -206,7 +206,7 @@ EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *sc
 
     const evq_glue_route *route = &evq_glue_queue_of(bus)->routes[type];
     evq_event *event = &calls->events[depth];
-    memcpy(event, route, offsetof(evq_event, time));
+    memcpy(event, route, offsetof(evq_event, handle));
     event->time = *(const evq_time *)(const void *)route->phase;
     event->target = target;
     event->args = args;

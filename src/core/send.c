@@ -49,7 +49,7 @@ static evq_flow send_event(evq_bus *bus, evq_event *event, const char *verb) {
 static inline evq_event sent_event(evq_bus *bus, evq_type type, evq_target target, const void *args) {
     const evq_glue_route *route = &bus->queue.head.routes[type];
     evq_event event = bus->calls.events[0];
-    memcpy(&event, route, offsetof(evq_event, time));
+    memcpy(&event, route, offsetof(evq_event, handle));
     event.time = route->phase->clock;
     event.target = target;
     event.args = args;

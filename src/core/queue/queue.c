@@ -40,7 +40,7 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
                        offsetof(evqi_record, target) == EVQ_GLUE_TARGET_OFFSET &&
                        offsetof(evqi_record, room) == 7 && EVQI_FRESH == 0,
                    "glue.h writes records too");
-    _Static_assert(offsetof(evq_glue_route, first_word) == offsetof(evq_event, time) &&
+    _Static_assert(offsetof(evq_glue_route, first_word) == offsetof(evq_event, handle) &&
                        offsetof(evq_glue_route, priority) == offsetof(evq_event, priority) &&
                        offsetof(evq_glue_route, phase_number) == offsetof(evq_event, phase),
                    "glue.h copies a route into an event");
