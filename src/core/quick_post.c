@@ -94,34 +94,40 @@ static evq_glue_place turn_page(evq_bus *bus, evq_type type, evq_target target) 
     return (evq_glue_place){record + 1, {record->handle}};
 }
 
-/* A bus that is being recorded keeps the handle back, so that it hears when the arguments are in place. */
 EVQ_NOINLINE static evq_glue_place stage_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
                                                evq_target target, evq_time time, bool is_absolute) {
     if (evq_glue_has_shortcuts(bus, schema) && !is_absolute && time <= 0) {
         const evq_glue_place place = turn_page(bus, type, target);
         if (place.args) return place;
-    } else if (bus->quick_observer && schema == bus->schema) {
-        const evq_glue_route *route = &bus->queue.head.routes[type];
-        const evq_time due = future_time(route->phase->clock, time, is_absolute);
-        if (due > route->phase->clock && has_room(&bus->queue, route)) {
-            void *args = add_timed(&bus->queue, route, target, due, route->priority).args;
-            bus->staged.queued = (const evqi_record *)args - 1;
-            return (evq_glue_place){args, {0}};
-        }
     }
     const evq_when when = is_absolute ? evq_at(time) : evq_after(time);
     return evq_glue_stage(bus, schema, type, target, &when);
 }
 
+EVQ_ALWAYS_INLINE evq_glue_place try_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                           evq_target target, evq_time time, bool is_absolute) {
+    const evq_glue_route *route = &bus->queue.head.routes[type];
+    const evq_time due = future_time(route->phase->clock, time, is_absolute);
+    if (EVQ_LIKELY(due > route->phase->clock && has_room(&bus->queue, route)))
+        return add_timed(&bus->queue, route, target, due, route->priority);
+    return stage_timed(bus, schema, type, target, time, is_absolute);
+}
+
+/* A bus that is being recorded keeps the handle back, so that it hears when the arguments are in place. */
+EVQ_NOINLINE static evq_glue_place reserve_observed(evq_bus *bus, const evq_schema *schema, evq_type type,
+                                                    evq_target target, evq_time time, bool is_absolute) {
+    if (!bus->quick_observer || schema != bus->schema)
+        return stage_timed(bus, schema, type, target, time, is_absolute);
+    const evq_glue_place place = try_timed(bus, schema, type, target, time, is_absolute);
+    if (EVQ_LIKELY(place.handle.id)) bus->staged.queued = (const evqi_record *)place.args - 1;
+    return (evq_glue_place){place.args, {0}};
+}
+
 EVQ_ALWAYS_INLINE evq_glue_place reserve_timed(evq_bus *bus, const evq_schema *schema, evq_type type,
                                                evq_target target, evq_time time, bool is_absolute) {
-    if (evq_glue_has_shortcuts(bus, schema)) {
-        const evq_glue_route *route = &bus->queue.head.routes[type];
-        const evq_time due = future_time(route->phase->clock, time, is_absolute);
-        if (EVQ_LIKELY(due > route->phase->clock && has_room(&bus->queue, route)))
-            return add_timed(&bus->queue, route, target, due, route->priority);
-    }
-    return stage_timed(bus, schema, type, target, time, is_absolute);
+    if (!evq_glue_has_shortcuts(bus, schema))
+        return reserve_observed(bus, schema, type, target, time, is_absolute);
+    return try_timed(bus, schema, type, target, time, is_absolute);
 }
 
 evq_glue_place evq_glue_reserve_after(evq_bus *bus, const evq_schema *schema, evq_type type,

@@ -78,6 +78,11 @@ static inline bool evqi_are_same_bytes(const uint8_t *a, const uint8_t *b, size_
     return !size;
 }
 
+EVQ_ALWAYS_INLINE uint8_t *evqi_log_put_destination(uint8_t *at, const evqi_plain_post *post) {
+    at = evqi_put_short_varint(at, post->target + 1);
+    return evqi_put_varint(at, (uint64_t)post->time - (uint64_t)post->clock);
+}
+
 /* False, with nothing written, if the post needs more than the shortest kind of record. */
 EVQ_ALWAYS_INLINE bool evqi_log_write_quick_post(evqi_log_writer *writer, const evqi_plain_post *post) {
     const evqi_written_type *type = &writer->types[post->type];
@@ -90,14 +95,15 @@ EVQ_ALWAYS_INLINE bool evqi_log_write_quick_post(evqi_log_writer *writer, const 
     }
     writer->last_handle++;
     const evq_event *running = writer->running;
-    const bool is_repost =
-        running && running->type == post->type && evqi_are_same_bytes(running->args, post->args, size);
-    *at++ = is_repost ? EVQI_ITEM_REPOST : EVQI_ITEM_POST;
-    if (!is_repost) at = evqi_put_short_varint(at, post->type);
-    at = evqi_put_short_varint(at, post->target + 1);
-    at = evqi_put_varint(at, (uint64_t)post->time - (uint64_t)post->clock);
-    writer->at = is_repost ? at : at + size;
-    if (!is_repost) memcpy(at, post->args, size);
+    if (running && running->type == post->type && evqi_are_same_bytes(running->args, post->args, size)) {
+        *at = EVQI_ITEM_REPOST;
+        writer->at = evqi_log_put_destination(at + 1, post);
+    } else {
+        *at = EVQI_ITEM_POST;
+        at = evqi_log_put_destination(evqi_put_short_varint(at + 1, post->type), post);
+        writer->at = at + size;
+        memcpy(at, post->args, size);
+    }
     return true;
 }
 
