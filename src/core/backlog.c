@@ -34,16 +34,18 @@ EVQ_ALWAYS_INLINE void fetch_for_cancels(evqi_backlog *backlog, const evqi_queue
     if (first->handle != handle) evqi_record_fetch(&queue->pool, first->next_by_handle);
 }
 
+static bool begin_cancels(evq_bus *bus) {
+    if (!may_wait(bus)) return false;
+    evqi_catch_up(bus);
+    bus->backlog.is_of_forgets = false;
+    return bus->queue.index.marks.words || evqi_index_start_marks(&bus->queue.index, &bus->queue.pool);
+}
+
 bool evqi_backlog_cancel(evq_bus *bus, uint64_t handle) {
     evqi_backlog *backlog = &bus->backlog;
     evqi_queue *queue = &bus->queue;
-    if (!may_wait(bus)) return false;
-    if (EVQ_UNLIKELY(backlog->is_of_forgets)) {
-        evqi_catch_up(bus);
-        backlog->is_of_forgets = false;
-    }
-    if (EVQ_UNLIKELY(!queue->index.marks.words) && !evqi_index_start_marks(&queue->index, &queue->pool))
-        return false;
+    const bool is_under_way = backlog->count && !backlog->is_of_forgets && queue->index.marks.words;
+    if (EVQ_UNLIKELY(!is_under_way) && !begin_cancels(bus)) return false;
     if (!evqi_is_marked(&queue->index.marks, handle)) return false;
     evqi_unmark(&queue->index.marks, handle);
     queue->head.below_peak++;

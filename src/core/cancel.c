@@ -16,14 +16,17 @@ static inline void cancel_record(evq_bus *bus, evqi_ref ref) {
     bus->cancelled++;
 }
 
-bool evq_cancel(evq_bus *bus, evq_handle handle) {
-    if (bus && evqi_backlog_cancel(bus, handle.id)) return true;
-    const evqi_ref ref = evqi_check_bus(bus, __func__) ? evqi_queue_find(&bus->queue, handle.id) : 0;
+EVQ_NOINLINE static bool cancel_now(evq_bus *bus, evq_handle handle) {
+    const evqi_ref ref = evqi_check_bus(bus, "evq_cancel") ? evqi_queue_find(&bus->queue, handle.id) : 0;
     if (!ref) return false;
     if (EVQ_UNLIKELY(bus->observers))
         evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_CANCEL, .handle = handle});
     cancel_record(bus, ref);
     return true;
+}
+
+bool evq_cancel(evq_bus *bus, evq_handle handle) {
+    return (bus && evqi_backlog_cancel(bus, handle.id)) || cancel_now(bus, handle);
 }
 
 static inline bool matches(const evq_bus *bus, const evqi_filter *filter, const evqi_record *record) {
