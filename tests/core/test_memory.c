@@ -92,6 +92,16 @@ static void arguments_keep_their_alignment(void **state) {
     assert_int_equal(heard, 20);
 }
 
+static void flat_arguments_keep_their_alignment_too(void **state) {
+    (void)state;
+    for (uint32_t i = 0; i < 8; i++) {
+        game_post_aim(bus, 1, game_make_aim((Lanes){1, 2, 3, 4}), evq_after(i / 4));
+        const game_aim_args *args = game_as_aim(evq_poll(bus, EVQ_ALL_PHASES, i));
+        assert_int_equal((uintptr_t)args % _Alignof(Lanes), 0);
+        assert_true(args->lanes.w == 4);
+    }
+}
+
 static void unheard_cancelled_and_cleared_strings_do_not_leak(void **state) {
     (void)state;
     remake_bus(counted);
@@ -321,6 +331,7 @@ int main(void) {
         TEST(posting_copies_deeply),
         TEST(sending_never_shows_a_null_string),
         TEST(arguments_keep_their_alignment),
+        TEST(flat_arguments_keep_their_alignment_too),
         TEST(unheard_cancelled_and_cleared_strings_do_not_leak),
         TEST(a_full_bus_names_what_fills_it_and_keeps_it_all),
         TEST(cancelling_makes_room_on_a_full_bus),
