@@ -39,7 +39,7 @@ typedef struct evq_handle {
     uint64_t id;
 } evq_handle;
 
-/* A listener. An id of 0 is none. */
+/* A listener. An id of 0 is none. Other ids mean something only to the bus that gave them, in this run. */
 typedef struct evq_listener {
     uint64_t id;
 } evq_listener;
