@@ -189,10 +189,9 @@ EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, evq_glue_place place)
  *
  * It is inline so that the thunk is too, and each handler costs one call. */
 
-/* Ends a roll call that began at `age`, after `last`, whose handler changed the listeners or gave a verdict.
- */
+/* Ends a roll call after `last`, whose handler changed the listeners or gave a verdict. */
 EVQ_API evq_flow evq_glue_finish_roll(const evq_event *event, const struct evqi_listener *last, evq_flow flow,
-                                      uint64_t age);
+                                      uint64_t outer_ages);
 
 EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *schema, evq_type type,
                                               evq_target target, const void *args, evq_glue_thunk thunk) {
@@ -210,6 +209,7 @@ EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *sc
     event->time = *(const evq_time *)(const void *)route->phase;
     event->target = target;
     event->args = args;
+    const uint64_t outer_ages = calls->walked_ages;
     const uint64_t age = calls->walked_ages = calls->age;
     calls->sent++;
     calls->depth = depth + 1;
@@ -218,9 +218,10 @@ EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *sc
         memcpy(&listener, at, offsetof(evq_glue_listener, next));
         const evq_flow flow = thunk(event, listener.handler, listener.user);
         if (EVQ_UNLIKELY(flow != EVQ_PASS || calls->age != age))
-            return evq_glue_finish_roll(event, at, flow, age);
+            return evq_glue_finish_roll(event, at, flow, outer_ages);
         memcpy(&at, (const char *)at + offsetof(evq_glue_listener, next), sizeof listener.next);
     } while (at);
+    calls->walked_ages = outer_ages;
     calls->depth--;
     return EVQ_PASS;
 }

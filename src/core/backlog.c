@@ -2,7 +2,9 @@
 
 enum {
     LARGE_BUS = 1024, /* events and listeners; a smaller bus stays in the cache */
-    MOST_POSTS = 1024 /* for which the bus may grow while a forget holds on to memory */
+    /* A forget may hold on to any amount of memory. The bus grows by no more than this while one waits. */
+    SPARE_PAGES = 2,
+    SPARE_LISTENERS = 64
 };
 
 static inline bool may_wait(const evq_bus *bus) {
@@ -111,6 +113,7 @@ bool evqi_backlog_forget(evq_bus *bus, evq_target target) {
         evqi_catch_up(bus);
         backlog->is_of_forgets = true;
         backlog->peak_pending = queue->head.peak_pending;
+        backlog->first_held = queue->pool.held;
         stop_fetching(backlog);
     }
     if (queue->index.handles.count < evqi_queue_pending(queue)) evqi_queue_index_lanes(queue);
@@ -139,12 +142,19 @@ void evqi_backlog_clear(evq_bus *bus) {
     }
 }
 
-void evqi_backlog_before_growth(evq_bus *bus) {
+void evqi_backlog_before_post(evq_bus *bus, size_t size) {
     evqi_backlog *backlog = &bus->backlog;
+    const evqi_pool *pool = &bus->queue.pool;
     if (!backlog->count || !backlog->is_of_forgets) return;
-    if (bus->queue.head.serial - forget_at(backlog, backlog->count)->serial <= MOST_POSTS) {
+    if (pool->held + size < backlog->first_held + (size_t)SPARE_PAGES * pool->page_size) {
         stop_fetching(backlog);
     } else {
         evqi_backlog_clear(bus);
     }
+}
+
+void evqi_backlog_before_listen(evq_bus *bus) {
+    evqi_backlog *backlog = &bus->backlog;
+    if (!backlog->count || !backlog->is_of_forgets) return;
+    if (bus->calls.age - forget_at(backlog, backlog->count)->age >= SPARE_LISTENERS) evqi_backlog_clear(bus);
 }

@@ -1,8 +1,8 @@
 /* The backlog: the last few cancels or forgets, which a large bus has accepted and not yet carried out.
  *
  * A removal is a chain of cache misses, each waiting for the last. So each call fetches one more link for the
- * calls before it, and carries out the oldest. Only posting and listening go on while there is a backlog;
- * every other call clears it first, so no caller can tell. */
+ * calls before it, and carries out the oldest. Posting, listening and the inline send go on meanwhile, as
+ * none of them can meet what is waiting to go. Every other call clears the backlog first. */
 #ifndef EVQI_BACKLOG_H
 #define EVQI_BACKLOG_H
 
@@ -28,6 +28,7 @@ typedef struct evqi_backlog {
     bool is_of_forgets;
     size_t removed;      /* events, by the forgets carried out so far */
     size_t peak_pending; /* the true one, up to those forgets */
+    size_t first_held;   /* by the pool, at the first of them */
     union {
         uint64_t handles[EVQI_BACKLOG_CANCELS];
         evqi_forget forgets[EVQI_BACKLOG_FORGETS];
@@ -41,7 +42,9 @@ bool evqi_backlog_forget(evq_bus *bus, evq_target target);
 /* Carries it all out. It must not be empty. */
 void evqi_backlog_clear(evq_bus *bus);
 
-/* Call it before a post that may make the pool move or free anything. */
-void evqi_backlog_before_growth(evq_bus *bus);
+/* Call the first before a post of `size` bytes that may make the pool grow, move or free anything, and the
+ * second before a listener that needs new memory. They clear the backlog if that would save much. */
+void evqi_backlog_before_post(evq_bus *bus, size_t size);
+void evqi_backlog_before_listen(evq_bus *bus);
 
 #endif

@@ -118,11 +118,11 @@ static inline bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq
     return bus && (EVQ_LIKELY(schema == bus->schema) || evqi_refuse_schema(bus, schema, type));
 }
 
-/* Memory from the bus's allocator, under its cap. It reports nothing. */
+/* Memory from the bus's allocator, under its cap. It reports nothing, and may clear the backlog. */
 void *evqi_allocate(evq_bus *bus, size_t size);
 void evqi_release(evq_bus *bus, void *place, size_t size);
 
-/* Gives the allocator whatever the bus can do without. */
+/* Clears the backlog, and gives the allocator whatever the bus can do without. */
 void evqi_release_spare_memory(evq_bus *bus);
 
 /* Call it after changing the observers, `is_watching` or the whole queue. */

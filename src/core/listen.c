@@ -14,6 +14,7 @@ EVQ_NOINLINE static evq_listener add_or_report(evq_bus *bus, const evqi_hearing 
 }
 
 static inline evq_listener add_listener(evq_bus *bus, const evqi_hearing *hearing) {
+    if (EVQ_UNLIKELY(!bus->listeners.free)) evqi_backlog_before_listen(bus);
     const evq_listener listener =
         hearing->handler ? evqi_listeners_add(&bus->listeners, hearing) : (evq_listener){0};
     return listener.id ? listener : add_or_report(bus, hearing);

@@ -261,7 +261,6 @@ static void settle_later(evqi_listeners *listeners, evqi_listener *listener) {
 }
 
 void evqi_listeners_settle(evqi_listeners *listeners) {
-    listeners->calls->walked_ages = 0; /* a roll call leaves it raised */
     while (listeners->calls->unsettled) {
         evqi_listener *listener = listeners->calls->unsettled;
         listeners->calls->unsettled = listener->next_unsettled;
@@ -311,8 +310,7 @@ void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener)
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener) {
-    const bool can_go_now = !listeners->calls->depth ||
-                            (listener->age >= listeners->calls->walked_ages && !listener->is_unsettled);
+    const bool can_go_now = listener->age >= listeners->calls->walked_ages && !listener->is_unsettled;
     if (listener->owner != EVQ_ALL) evqi_listeners_set_owner(listeners, listener, EVQ_ALL);
     listener->deaf_through = EVQI_REMOVED;
     listeners->count--;

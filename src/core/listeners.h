@@ -70,7 +70,7 @@ typedef struct evqi_listeners {
     evqi_audience *audiences; /* one for each type */
     evqi_audience any;
     bool has_any;
-    bool *alarm;         /* set whenever one is added to those, or an audience changes */
+    bool *alarm;         /* set whenever a listener becomes unsettled, or an audience changes */
     evqi_roster targets; /* each list in calling order */
     evqi_roster owners;
     evqi_listener *free;

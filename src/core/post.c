@@ -91,7 +91,7 @@ evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry) {
 }
 
 static evq_handle enqueue(evq_bus *bus, evqi_entry *entry, size_t args_size, const evq_when *when) {
-    evqi_backlog_before_growth(bus);
+    evqi_backlog_before_post(bus, args_size);
     entry->handle = entry->order = bus->queue.head.serial;
     evqi_record *record = evqi_queue_add(&bus->queue, entry, args_size, true);
     if (!record && (bus->scratch || bus->backlog.count)) {

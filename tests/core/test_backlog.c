@@ -136,6 +136,27 @@ static void what_was_forgotten_makes_room_at_once(void **state) {
     assert_true(evq_get_stats(bus).peak_bytes < bytes + bytes / 4);
 }
 
+static void forgotten_listeners_and_large_events_make_room_at_once(void **state) {
+    (void)state;
+    static char text[30000];
+    memset(text, 'x', sizeof text - 1);
+    size_t bytes[2];
+    for (evq_target target = 0; target < 2; target++) {
+        for (int i = 0; i < 4000; i++) evq_on(bus, GAME_EVENT_MOVE, target, note_user, NULL);
+        bytes[target] = evq_get_stats(bus).peak_bytes;
+        evq_forget(bus, target);
+    }
+    assert_true(bytes[1] < bytes[0] + 16000);
+
+    populate();
+    for (evq_target target = 0; target < 2; target++) {
+        for (int i = 0; i < 100; i++) game_post_say(bus, target, game_make_say(text), evq_after(1));
+        bytes[target] = evq_get_stats(bus).peak_bytes;
+        evq_forget(bus, target);
+    }
+    assert_true(bytes[1] < bytes[0] + 3 * sizeof text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_cancel_takes_effect_at_once),
@@ -145,6 +166,7 @@ int main(void) {
         TEST(the_peak_does_not_count_what_was_forgotten),
         TEST(snapshots_and_checksums_see_no_backlog),
         TEST(what_was_forgotten_makes_room_at_once),
+        TEST(forgotten_listeners_and_large_events_make_room_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

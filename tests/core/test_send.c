@@ -80,12 +80,30 @@ static void typed_sends_nest_up_to_the_limit(void **state) {
     }
 }
 
+static evq_flow swap_listeners(const evq_event *event, void *user) {
+    (void)event, (void)user;
+    send_move(1);
+    assert_true(evq_unlisten(bus, second));
+    second = evq_on(bus, GAME_EVENT_SAY, EVQ_ALL, note_user, NULL);
+    return EVQ_PASS;
+}
+
+static void after_a_send_a_listener_s_room_is_free_at_once(void **state) {
+    (void)state;
+    remake_bus((evq_config){.memory_cap = 64 << 10});
+    game_on_move(bus, EVQ_ALL, note_move, "a");
+    evq_on(bus, GAME_EVENT_BLINK, EVQ_ALL, swap_listeners, NULL);
+    second = evq_on(bus, GAME_EVENT_SAY, EVQ_ALL, note_user, NULL);
+    while (evq_on(bus, GAME_EVENT_SAY, EVQ_ALL, note_user, NULL).id) continue;
+    game_send_blink(bus, 1);
+    assert_true(evq_is_listening(bus, second));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(a_removed_listener_misses_the_rest_and_any_inner_send),
-        TEST(a_listener_may_replace_itself),
-        TEST(a_listener_made_once_only_on_the_way_is_called_once),
-        TEST(typed_sends_nest_up_to_the_limit),
+        TEST(a_removed_listener_misses_the_rest_and_any_inner_send), TEST(a_listener_may_replace_itself),
+        TEST(a_listener_made_once_only_on_the_way_is_called_once),   TEST(typed_sends_nest_up_to_the_limit),
+        TEST(after_a_send_a_listener_s_room_is_free_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,7 +48,6 @@ static evq_glue_route route_for(evqi_queue *queue, evq_type type) {
                    "glue.h copies both at once");
     const evq_type_info *info = &queue->schema->types[type];
     evq_glue_route route = {.type = type,
-
                             .phase = &queue->phases[info->phase],
                             .priority = info->priority,
                             .phase_number = info->phase,
