@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import ctext, model
+from . import model
 from .cmodel import CEnum, CEvent, CField, CRecord
 
 _SHAPES = {"fixed": "EVQ_SHAPE_FIXED_ARRAY", "variable": "EVQ_SHAPE_VARIABLE_ARRAY"}

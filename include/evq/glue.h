@@ -79,10 +79,9 @@ typedef struct evq_glue_listener {
 /* The deliveries to a bus's listeners. */
 typedef struct evq_glue_calls {
     struct evqi_listener *unsettled;
-    evq_event
-        events[EVQ_GLUE_ROLL_DEPTH]; /* for a roll call at each depth, with what never changes filled in */
-    /* For each type, its first listener if all are on EVQ_ALL, have the generated type and are not once-only.
-     */
+    /* The event of a roll call at each depth, with what never changes filled in. */
+    evq_event events[EVQ_GLUE_ROLL_DEPTH];
+    /* Each type's first listener, if all are on EVQ_ALL, have the generated type and are not once-only. */
     struct evqi_listener **rolls;
     uint64_t age;         /* rises with every change to the listeners; a new one takes it as its own */
     uint64_t walked_ages; /* a delivery that is walking the lists may be looking at those of lower ages */
@@ -185,7 +184,7 @@ EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, evq_glue_place place)
     return EVQ_LIKELY(place.handle.id) ? place.handle : evq_glue_post_staged(bus);
 }
 
-/* ---- The quick way to send ----
+/* ---- The quick way to send: a roll call of a type's listeners ----
  *
  * It is inline so that the thunk is too, and each handler costs one call. */
 
@@ -219,7 +218,7 @@ EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *sc
         const evq_flow flow = thunk(event, listener.handler, listener.user);
         if (EVQ_UNLIKELY(flow != EVQ_PASS || calls->age != age))
             return evq_glue_finish_roll(event, at, flow, outer_ages);
-        memcpy(&at, (const char *)at + offsetof(evq_glue_listener, next), sizeof listener.next);
+        memcpy(&at, (const char *)at + offsetof(evq_glue_listener, next), sizeof(void *));
     } while (at);
     calls->walked_ages = outer_ages;
     calls->depth--;

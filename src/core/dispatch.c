@@ -12,9 +12,8 @@
 
 /* Posts a repeating event again. Its old key has just made room for the new one, so this cannot fail for
  * memory. False if its time would overflow. */
-static bool repeat(const evqi_run *r, evqi_ref ref, evqi_record *record, evq_event *event) {
+static bool repeat(const evqi_run *r, evqi_ref ref, evqi_record *record, uint64_t period, evq_event *event) {
     evq_bus *bus = r->bus;
-    const uint64_t period = (uint64_t)evqi_record_extras(record).period;
     const uint64_t late = (uint64_t)r->progress.now - (uint64_t)record->time;
     if (record->flags & EVQI_IS_SKIPPING) event->missed = late / period;
     const evqi_tick last_firing = evqi_tick_of(record->time) + event->missed * period;
@@ -39,8 +38,8 @@ static void take_from_timeline(const evqi_run *r, evqi_record *record, const evq
     r->phase->clock = record->time;
     r->bus->queue.current = ref;
     evqi_describe(r, record, record->priority, event);
-    if (!evqi_record_extras(record).period || !repeat(r, ref, record, event))
-        evqi_retire(&r->bus->queue, ref, record);
+    const uint64_t period = (uint64_t)evqi_record_extras(record).period;
+    if (!period || !repeat(r, ref, record, period, event)) evqi_retire(&r->bus->queue, ref, record);
 }
 
 /* ---- The lane ---- */
@@ -57,7 +56,6 @@ static void take_from_lane(const evqi_run *r, evqi_record *record, evq_event *ev
 /* ---- One phase ---- */
 
 static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, const evqi_key *key) {
-    if (!record || !key) return record != NULL;
     return lane->open->priority != key->priority ? lane->open->priority > key->priority
                                                  : record->handle < key->order;
 }
@@ -73,7 +71,7 @@ EVQ_NOINLINE static evq_status deliver_next(evqi_run *r, evqi_record *record, co
     evq_bus *bus = r->bus;
     evqi_progress *progress = &r->progress;
     if (!r->budget) return EVQ_MORE;
-    const bool from_lane = lane_goes_first(&r->phase->lane, record, key);
+    const bool from_lane = record && (!key || lane_goes_first(&r->phase->lane, record, key));
     if (!from_lane) record = evqi_record_at(&bus->queue.pool, key->record);
     const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
     if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {

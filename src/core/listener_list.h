@@ -31,6 +31,7 @@ static inline void evqi_list_insert_in_order(evqi_listener **list, evqi_link lin
 }
 
 static inline void evqi_list_remove(evqi_listener **list, evqi_link link, const evqi_listener *listener) {
+    EVQ_ASSUME(*list);
     evqi_listener *after = listener->next[link];
     (after ? after : *list)->previous[link] = listener->previous[link];
     *(listener == *list ? list : &listener->previous[link]->next[link]) = after;

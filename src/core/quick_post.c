@@ -12,7 +12,7 @@ evq_glue_place evq_glue_stage(evq_bus *bus, const evq_schema *schema, evq_type t
     return (evq_glue_place){staged->args, {0}};
 }
 
-/* The rare endings of a timed post, kept apart so that the usual one calls nothing and saves no registers. */
+/* The rare endings of a timed post, kept apart so that the usual one calls nothing. */
 EVQ_NOINLINE static evq_glue_place finish_slowly(evqi_queue *queue, evqi_record *record, evqi_ref ref) {
     evqi_phase *phase = &queue->phases[record->phase];
     if (evqi_index_is_crowded(&queue->index)) evqi_index_fit(&queue->index, &queue->pool, false);
