@@ -188,16 +188,29 @@ EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, evq_glue_place place)
  *
  * It is inline so that the thunk is too, and each handler costs one call. */
 
-/* Ends a roll call after `last`, whose handler changed the listeners or gave a verdict. */
-EVQ_API evq_flow evq_glue_finish_roll(const evq_event *event, const struct evqi_listener *last, evq_flow flow,
+/* Ends a roll call, from `next` on, after a handler has changed the listeners or given a verdict. */
+EVQ_API evq_flow evq_glue_finish_roll(const evq_event *event, struct evqi_listener *next, evq_flow flow,
                                       uint64_t outer_ages);
+
+EVQ_ALWAYS_INLINE evq_flow evq_glue_call(const evq_event *event, const struct evqi_listener *at,
+                                         evq_glue_thunk thunk) {
+    evq_glue_listener listener;
+    memcpy(&listener, at, offsetof(evq_glue_listener, next));
+    return thunk(event, listener.handler, listener.user);
+}
+
+EVQ_ALWAYS_INLINE struct evqi_listener *evq_glue_next(const struct evqi_listener *at) {
+    struct evqi_listener *next;
+    memcpy(&next, (const char *)at + offsetof(evq_glue_listener, next), sizeof(void *));
+    return next;
+}
 
 EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *schema, evq_type type,
                                               evq_target target, const void *args, evq_glue_thunk thunk) {
     if (EVQ_UNLIKELY(!bus) || !evq_glue_has_shortcuts(bus, schema))
         return evq_glue_send(bus, schema, type, target, args);
     evq_glue_calls *calls = evq_glue_calls_of(bus);
-    const struct evqi_listener *at = calls->rolls[type];
+    struct evqi_listener *at = calls->rolls[type];
     const uint32_t depth = calls->depth;
     if (EVQ_UNLIKELY(!at || calls->unsettled || depth >= calls->roll_limit))
         return evq_glue_send(bus, schema, type, target, args);
@@ -208,18 +221,22 @@ EVQ_ALWAYS_INLINE evq_flow evq_glue_call_roll(evq_bus *bus, const evq_schema *sc
     event->time = *(const evq_time *)(const void *)route->phase;
     event->target = target;
     event->args = args;
-    const uint64_t outer_ages = calls->walked_ages;
-    const uint64_t age = calls->walked_ages = calls->age;
     calls->sent++;
     calls->depth = depth + 1;
+    if (!evq_glue_next(at)) { /* there is no walk to protect */
+        const evq_flow flow = evq_glue_call(event, at, thunk);
+        if (EVQ_UNLIKELY(flow != EVQ_PASS || calls->unsettled))
+            return evq_glue_finish_roll(event, NULL, flow, calls->walked_ages);
+        calls->depth--;
+        return EVQ_PASS;
+    }
+    const uint64_t outer_ages = calls->walked_ages;
+    const uint64_t age = calls->walked_ages = calls->age;
     do {
-        evq_glue_listener listener;
-        memcpy(&listener, at, offsetof(evq_glue_listener, next));
-        const evq_flow flow = thunk(event, listener.handler, listener.user);
-        if (EVQ_UNLIKELY(flow != EVQ_PASS || calls->age != age))
-            return evq_glue_finish_roll(event, at, flow, outer_ages);
-        memcpy(&at, (const char *)at + offsetof(evq_glue_listener, next), sizeof(void *));
-    } while (at);
+        const evq_flow flow = evq_glue_call(event, at, thunk);
+        if (EVQ_UNLIKELY(((uint64_t)flow | (calls->age ^ age)) != 0)) /* one branch for both */
+            return evq_glue_finish_roll(event, evq_glue_next(at), flow, outer_ages);
+    } while ((at = evq_glue_next(at)) != NULL);
     calls->walked_ages = outer_ages;
     calls->depth--;
     return EVQ_PASS;

@@ -128,11 +128,11 @@ evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, vo
     return (evq_flow)outcome;
 }
 
-evq_flow evq_glue_finish_roll(const evq_event *event, const evqi_listener *last, evq_flow flow,
+evq_flow evq_glue_finish_roll(const evq_event *event, evqi_listener *next, evq_flow flow,
                               uint64_t outer_ages) {
     evqi_listeners *listeners = &event->bus->listeners;
     const uint64_t age = listeners->calls->walked_ages;
-    for (evqi_listener *at = last->next[EVQI_BY_TYPE]; at && flow == EVQ_PASS; at = at->next[EVQI_BY_TYPE]) {
+    for (evqi_listener *at = next; at && flow == EVQ_PASS; at = at->next[EVQI_BY_TYPE]) {
         if (at->age < age && at->deaf_through != EVQI_REMOVED) flow = call(listeners, at, event);
     }
     listeners->calls->walked_ages = outer_ages;
