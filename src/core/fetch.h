@@ -1,12 +1,16 @@
 /* Loading, ahead of time, what the coming deliveries from a timeline will touch.
  *
- * It goes a key at a time, because a processor drops fetches when about twenty are under way. */
+ * Fetches that start together wait together for their addresses to be translated, but a processor drops them
+ * when about twenty are under way. So a large queue's records are fetched four at a time. */
 #ifndef EVQI_FETCH_H
 #define EVQI_FETCH_H
 
 #include "core/bus.h"
 
-enum { EVQI_NEAREST_CACHE_KEYS = 256 }; /* with no more than this, nothing needs fetching */
+enum {
+    EVQI_NEAREST_CACHE_KEYS = 256, /* with no more than this, nothing needs fetching */
+    EVQI_TRANSLATED_KEYS = 1 << 15 /* nor do addresses take long to translate */
+};
 
 static inline const evqi_record *evqi_upcoming_targeted(const evqi_queue *queue,
                                                         const evqi_timeline *timeline, uint32_t distance) {
@@ -35,12 +39,20 @@ EVQ_ALWAYS_INLINE void evqi_fetch_for_targets(const evq_bus *bus, const evqi_tim
     }
 }
 
+EVQ_ALWAYS_INLINE void evqi_fetch_upcoming(const evqi_queue *queue, const evqi_timeline *timeline,
+                                           uint32_t distance) {
+    const evqi_key *key = evqi_timeline_upcoming(timeline, distance);
+    if (EVQ_UNLIKELY(!key)) return;
+    evqi_record_fetch(&queue->pool, key->record);
+    EVQ_PREFETCH(evqi_handle_chain(&queue->index, key->order));
+}
+
 EVQ_ALWAYS_INLINE void evqi_fetch_ahead(const evq_bus *bus, const evqi_timeline *timeline) {
     const evqi_queue *queue = &bus->queue;
-    const evqi_key *distant = evqi_timeline_upcoming(timeline, EVQI_FETCH_DISTANCE - 1);
-    if (EVQ_LIKELY(distant)) {
-        evqi_record_fetch(&queue->pool, distant->record);
-        EVQ_PREFETCH(evqi_handle_chain(&queue->index, distant->order));
+    if (timeline->count <= EVQI_TRANSLATED_KEYS) {
+        evqi_fetch_upcoming(queue, timeline, EVQI_FETCH_DISTANCE - 4);
+    } else if (timeline->front_next % 4 == 0) {
+        for (uint32_t i = 4; i > 0; i--) evqi_fetch_upcoming(queue, timeline, EVQI_FETCH_DISTANCE - i);
     }
     if (queue->index.targets.count) evqi_fetch_for_targets(bus, timeline);
 }

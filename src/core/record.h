@@ -43,7 +43,7 @@ static inline evqi_record *evqi_record_at(const evqi_pool *pool, evqi_ref ref) {
 }
 
 /* How many deliveries ahead a record is fetched, to cover a trip to main memory. */
-enum { EVQI_FETCH_DISTANCE = 12 };
+enum { EVQI_FETCH_DISTANCE = 16 };
 
 /* Starts to load a record's header and first arguments. */
 EVQ_ALWAYS_INLINE void evqi_record_fetch(const evqi_pool *pool, evqi_ref ref) {

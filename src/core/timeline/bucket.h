@@ -18,8 +18,8 @@ typedef struct evqi_chunks {
 } evqi_chunks;
 
 typedef struct evqi_bucket {
+    evqi_ref tail; /* just past the last key; beside `count`, gcc would update the two slowly, as a vector */
     evqi_ref head; /* the first key */
-    evqi_ref tail; /* just past the last key */
     uint32_t count;
 } evqi_bucket;
 
