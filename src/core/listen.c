@@ -1,23 +1,32 @@
 /* The public side of listening: checks and reports around listeners.c. */
 #include "core/bus.h"
 
-EVQ_NOINLINE static evq_listener add_or_report(evq_bus *bus, const evqi_hearing *hearing) {
-    const char *name = hearing->type == EVQ_NO_TYPE ? "any event" : evq_type_name(bus->schema, hearing->type);
-    if (!hearing->handler) {
+/* Makes sure that there is a free slot and a handler, or reports why not. */
+EVQ_NOINLINE static bool prepare(evq_bus *bus, evq_type type, bool has_handler) {
+    const char *name = type == EVQ_NO_TYPE ? "any event" : evq_type_name(bus->schema, type);
+    if (!has_handler) {
         evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot listen to %s: the handler is NULL", name);
-        return (evq_listener){0};
+        return false;
     }
+    evqi_backlog_before_listen(bus);
+    if (evqi_listeners_stock(&bus->listeners)) return true;
     evqi_release_spare_memory(bus);
-    const evq_listener listener = evqi_listeners_add(&bus->listeners, hearing);
-    if (!listener.id) evqi_fail_for_memory(bus, "listen to", name);
-    return listener;
+    if (evqi_listeners_stock(&bus->listeners)) return true;
+    evqi_fail_for_memory(bus, "listen to", name);
+    return false;
 }
 
-static inline evq_listener add_listener(evq_bus *bus, const evqi_hearing *hearing) {
-    if (EVQ_UNLIKELY(!bus->listeners.free)) evqi_backlog_before_listen(bus);
-    const evq_listener listener =
-        hearing->handler ? evqi_listeners_add(&bus->listeners, hearing) : (evq_listener){0};
-    return listener.id ? listener : add_or_report(bus, hearing);
+EVQ_ALWAYS_INLINE evq_listener add_listener(evq_bus *bus, evq_type type, evq_target target,
+                                            evq_glue_thunk thunk, evq_glue_streaker streaker,
+                                            evq_glue_function handler, void *user) {
+    if (EVQ_UNLIKELY(!handler || !bus->listeners.free) && !prepare(bus, type, handler != NULL))
+        return (evq_listener){0};
+    evqi_listener *listener = bus->listeners.free;
+    listener->handler = handler;
+    listener->user = user;
+    listener->thunk = thunk;
+    listener->streaker = streaker;
+    return evqi_listeners_add(&bus->listeners, type, target);
 }
 
 static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, void *user) {
@@ -31,7 +40,7 @@ evq_listener evq_glue_on(evq_bus *bus, const evq_schema *schema, evq_type type, 
         !evqi_check_type(bus, type, "evq_on")) {
         return (evq_listener){0};
     }
-    return add_listener(bus, &(evqi_hearing){type, target, thunk, streaker, handler, user});
+    return add_listener(bus, type, target, thunk, streaker, handler, user);
 }
 
 evq_listener evq_on(evq_bus *bus, evq_type type, evq_target target, evq_handler handler, void *user) {
@@ -41,8 +50,7 @@ evq_listener evq_on(evq_bus *bus, evq_type type, evq_target target, evq_handler 
 
 evq_listener evq_on_any(evq_bus *bus, evq_target target, evq_handler handler, void *user) {
     if (!evqi_check_bus(bus, __func__)) return (evq_listener){0};
-    return add_listener(
-        bus, &(evqi_hearing){EVQ_NO_TYPE, target, call_untyped, NULL, (evq_glue_function)handler, user});
+    return add_listener(bus, EVQ_NO_TYPE, target, call_untyped, NULL, (evq_glue_function)handler, user);
 }
 
 static evq_status find(evq_bus *bus, evq_listener id, const char *function, evqi_listener **listener) {

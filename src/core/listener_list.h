@@ -25,7 +25,7 @@ static inline void evqi_list_append(evqi_listener **list, evqi_link link, evqi_l
 
 static inline void evqi_list_insert_in_order(evqi_listener **list, evqi_link link, evqi_listener *listener) {
     evqi_listener *before = evqi_list_last(list, link);
-    while (before && evqi_listener_precedes(listener, before))
+    while (before && EVQ_UNLIKELY(evqi_listener_precedes(listener, before)))
         before = before == *list ? NULL : before->previous[link];
     evqi_list_insert(list, link, before, listener);
 }

@@ -115,9 +115,9 @@ EVQ_ALWAYS_INLINE void enlist(evqi_listeners *listeners, evqi_listener *listener
         review_after(listeners, listener);
         return;
     }
-    if (audience->has_broadcasts)
+    if (EVQ_UNLIKELY(audience->has_broadcasts))
         append_by_type(&audience->targeted, &audience->is_targeted_unsorted, listener);
-    if (!audience->targeted_count++) review_after(listeners, listener);
+    if (EVQ_UNLIKELY(!audience->targeted_count++)) review_after(listeners, listener);
     evqi_roster *targets = &listeners->targets;
     if (targets->count++ > targets->mask) grow_roster(listeners->memory, targets, EVQI_BY_TARGET);
     evqi_list_insert_in_order(evqi_roster_list(targets, listener->target), EVQI_BY_TARGET, listener);
@@ -130,7 +130,7 @@ EVQ_ALWAYS_INLINE void delist_targeted(evqi_listeners *listeners, evqi_listener 
     evqi_list_remove(list, EVQI_BY_TARGET, listener);
     listeners->targets.count--;
     if (audience->has_broadcasts) evqi_list_remove(&audience->targeted, EVQI_BY_TYPE, listener);
-    if (!--audience->targeted_count) review_after(listeners, listener);
+    if (EVQ_UNLIKELY(!--audience->targeted_count)) review_after(listeners, listener);
 }
 
 static inline void delist(evqi_listeners *listeners, const evqi_listener *listener) {
@@ -199,30 +199,26 @@ static void free_slot(evqi_listeners *listeners, evqi_listener *listener) {
     listeners->free = listener;
 }
 
-static void add_page(evqi_listeners *listeners) {
-    if (listeners->page_count == listeners->page_capacity && !grow_page_table(listeners)) return;
+bool evqi_listeners_stock(evqi_listeners *listeners) {
+    if (listeners->free) return true;
+    if (listeners->page_count == listeners->page_capacity && !grow_page_table(listeners)) return false;
     evqi_listener *page = evqi_memory_allocate(listeners->memory, PER_PAGE * sizeof *page);
-    if (!page) return;
+    if (!page) return false;
     for (uint32_t i = PER_PAGE; i-- > 0;) {
         page[i] = (evqi_listener){.deaf_through = EVQI_REMOVED, .slot = listeners->page_count * PER_PAGE + i};
         free_slot(listeners, &page[i]);
     }
     listeners->pages[listeners->page_count++] = page;
+    return true;
 }
 
-evq_listener evqi_listeners_add(evqi_listeners *listeners, const evqi_hearing *hearing) {
-    if (!listeners->free) add_page(listeners);
+evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target) {
     evqi_listener *listener = listeners->free;
-    if (!listener) return (evq_listener){0};
     listeners->free = listener->next_unsettled;
-    listener->thunk = hearing->thunk;
-    listener->handler = hearing->handler;
-    listener->user = hearing->user;
     listener->deaf_through = evqi_deliveries_begun(listeners->calls);
-    listener->target = hearing->target;
-    listener->type = hearing->type;
+    listener->target = target;
+    listener->type = type;
     listener->is_once = false;
-    listener->streaker = hearing->streaker;
     listener->age = listeners->calls->age++;
     listener->order = listener->wanted_order = 0;
     listener->owner = EVQ_ALL;

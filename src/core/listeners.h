@@ -86,18 +86,11 @@ bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, ev
                          evq_glue_calls *calls, bool *alarm);
 void evqi_listeners_destroy(evqi_listeners *listeners);
 
-/* What a new listener hears, and how. */
-typedef struct evqi_hearing {
-    evq_type type;
-    evq_target target;
-    evq_glue_thunk thunk;
-    evq_glue_streaker streaker;
-    evq_glue_function handler;
-    void *user;
-} evqi_hearing;
+/* Makes sure that `free` has a slot. */
+bool evqi_listeners_stock(evqi_listeners *listeners);
 
-/* Returns a null listener for want of memory. */
-evq_listener evqi_listeners_add(evqi_listeners *listeners, const evqi_hearing *hearing);
+/* Makes a listener of the first free slot, whose handler, user, thunk and streaker the caller has set. */
+evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target);
 
 /* NULL if it is gone. */
 evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id);

@@ -84,7 +84,7 @@ static inline bool evqi_index_link(evqi_index *index, const evqi_pool *pool, evq
 static inline void evqi_index_remove(evqi_index *index, const evqi_pool *pool, evqi_ref ref,
                                      const evqi_record *record) {
     evqi_ref *link = evqi_handle_chain(index, record->handle);
-    while (*link != ref) link = &evqi_record_at(pool, *link)->next_by_handle;
+    while (EVQ_UNLIKELY(*link != ref)) link = &evqi_record_at(pool, *link)->next_by_handle;
     *link = record->next_by_handle;
     index->handles.count--;
     if (index->marks.words) evqi_unmark(&index->marks, record->handle);

@@ -260,8 +260,8 @@ static inline void schedule(evqi_queue *queue, evqi_ref ref, evqi_record *record
 static inline void unschedule(evqi_queue *queue, evqi_record *record) {
     evqi_phase *phase = &queue->phases[record->phase];
     record->order = 0;
-    if (record->state == EVQI_HELD) phase->held_count--;
-    if (record->state <= EVQI_HELD) evqi_timeline_note_stale(&phase->timeline);
+    if (EVQ_UNLIKELY(record->state == EVQI_HELD)) phase->held_count--;
+    if (EVQ_LIKELY(record->state <= EVQI_HELD)) evqi_timeline_note_stale(&phase->timeline);
 }
 
 static evqi_record *add_to_lane(evqi_queue *queue, const evqi_entry *entry, size_t size) {
@@ -308,11 +308,11 @@ evqi_record *evqi_queue_add(evqi_queue *queue, const evqi_entry *entry, size_t a
 
 EVQ_ALWAYS_INLINE void remove_record(evqi_queue *queue, evqi_ref ref, evqi_record *record) {
     evqi_index_remove(&queue->index, &queue->pool, ref, record);
-    if (record->state == EVQI_IN_LANE) {
+    if (EVQ_UNLIKELY(record->state == EVQI_IN_LANE)) {
         queue->phases[record->phase].lane.gone_size += (size_t)record->room * EVQI_WORD;
     } else {
         unschedule(queue, record);
-        if (ref != queue->current) evqi_pool_give(&queue->pool, record->room, ref, record);
+        if (EVQ_LIKELY(ref != queue->current)) evqi_pool_give(&queue->pool, record->room, ref, record);
     }
     record->state = EVQI_GONE;
 }
