@@ -30,6 +30,7 @@ def test_a_real_catalogue(evqc, toolchain):
 def test_a_schema_too_large_for_one_switch_dispatches_every_type(evqc, schema, toolchain):
     events = "".join(f"abstract event E{i} : Root {{}}" for i in range(600))
     assert evqc("generate", schema("abstract event Root {}" + events)).status == 0
+    toolchain.check_cpp('#include "game_events.h"\n')
     program = """
         #include <stdio.h>
         #include "game_events.h"
