@@ -199,26 +199,24 @@ class _Lowering:
             root, root_path = root.base, f"{root_path}.base"
         if not root.fields:
             lowered.statements.append(f"{root_path}.unused = 0;")
+        is_flat = not lowered.args.base and all(field.field.shape != "fixed" for field in lowered.args.fields)
         for path, field in lowered.args.paths:
             place, source, name = f"{lowered.local}.{path}", field.field, field.name
-            if source.has_default and source.shape == "fixed":
-                lowered.statements.append(
-                    f"memcpy({place}, {self.default_expression(field)}, sizeof {place});"
-                )
+            value = self.default_expression(field) if source.has_default else name
+            if is_flat:
+                lowered.values.append(value)
+            elif source.shape != "fixed":
+                lowered.statements.append(f"{place} = {value};")
             elif source.has_default:
-                lowered.statements.append(f"{place} = {self.default_expression(field)};")
-            elif source.shape == "fixed":
-                lowered.parameters.append(field.written.declare_const(name + source.brackets))
+                lowered.statements.append(f"memcpy({place}, {value}, sizeof {place});")
+            else:
                 lowered.statements.append(f"memset({place}, 0, sizeof {place});")
                 lowered.statements.append(f"if ({name}) memcpy({place}, {name}, sizeof {place});")
-            else:
-                lowered.parameters.append(field.declaration)
-                lowered.statements.append(f"{place} = {name};")
-        fields = lowered.args.fields
-        if not lowered.args.base and all(field.field.shape != "fixed" for field in fields):
-            lowered.values = [
-                self.default_expression(field) if field.field.has_default else field.name for field in fields
-            ]
+            if not source.has_default:
+                is_array = source.shape == "fixed"
+                lowered.parameters.append(
+                    field.written.declare_const(name + source.brackets) if is_array else field.declaration
+                )
 
     def default_expression(self, field: CField) -> str:
         """Compound defaults are written in the source file, as no one initializer suits both C and C++17."""
