@@ -108,12 +108,9 @@ EVQ_ALWAYS_INLINE bool evq_glue_has_shortcuts(const evq_bus *bus, const evq_sche
     return EVQ_LIKELY(((const evq_bus_head *)(const void *)bus)->shortcut_schema == schema);
 }
 
-/* evq_called_from, with the same test as the call that follows, so that a compiler makes only one. */
+/* evq_called_from, behind the same test as the call that follows, so that a compiler makes only one. */
 EVQ_ALWAYS_INLINE evq_bus *evq_glue_here(evq_bus *bus, const evq_schema *schema, const char *file, int line) {
-    if (EVQ_LIKELY(bus) && !evq_glue_has_shortcuts(bus, schema)) {
-        ((evq_bus_head *)(void *)bus)->site.file = file;
-        ((evq_bus_head *)(void *)bus)->site.line = line;
-    }
+    if (EVQ_LIKELY(bus) && !evq_glue_has_shortcuts(bus, schema)) evq_called_from(bus, file, line);
     return bus;
 }
 #define EVQ_GLUE_HERE(bus, schema) evq_glue_here(bus, &(schema), __FILE__, __LINE__)

@@ -85,7 +85,7 @@ static inline void evqi_catch_up(evq_bus *bus) {
     if (EVQ_UNLIKELY(bus->backlog.count)) evqi_backlog_clear(bus);
 }
 
-/* That, and clears its backlog. Nearly every public function begins with it. */
+/* evqi_is_bus, and then clears the backlog. Nearly every public function begins with it. */
 static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
     if (!evqi_is_bus(bus, function)) return false;
     evqi_catch_up(bus);

@@ -36,8 +36,7 @@ static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_e
 static inline size_t open_audience(evqi_listeners *listeners, evqi_audience *audience, bool is_broadcast,
                                    cursor *cursors, size_t count) {
     if (audience->is_general_unsorted ||
-        (is_broadcast &&
-         (audience->is_targeted_unsorted || (!audience->has_broadcasts && audience->targeted_count)))) {
+        (is_broadcast && (audience->is_targeted_unsorted || evqi_audience_lacks_targeted_list(audience)))) {
         evqi_audience_prepare(listeners, audience, is_broadcast);
     }
     if (audience->general) cursors[count++] = (cursor){audience->general, EVQI_BY_TYPE};

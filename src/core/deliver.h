@@ -15,11 +15,6 @@ static inline evqi_outcome evqi_outcome_of(unsigned result) {
     return result <= EVQI_UNHEARD ? (evqi_outcome)result : EVQI_FAILED;
 }
 
-static inline evq_flow evqi_verdict_of(unsigned result) {
-    if (EVQ_LIKELY(result <= EVQ_FAILED)) return (evq_flow)result;
-    return result == EVQI_UNHEARD ? EVQ_PASS : EVQ_FAILED;
-}
-
 static inline void evqi_observe_end(evq_bus *bus, const evq_event *event, evqi_outcome outcome) {
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->end) observer->end(observer, event, outcome);

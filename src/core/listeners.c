@@ -100,8 +100,7 @@ static void gather_targeted(evqi_listeners *listeners, evqi_audience *audience) 
 void evqi_audience_prepare(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast) {
     if (audience->is_general_unsorted) evqi_list_sort(&audience->general, EVQI_BY_TYPE);
     audience->is_general_unsorted = false;
-    if (for_broadcast && audience->targeted_count && !audience->has_broadcasts)
-        gather_targeted(listeners, audience);
+    if (for_broadcast && evqi_audience_lacks_targeted_list(audience)) gather_targeted(listeners, audience);
     if (for_broadcast && audience->is_targeted_unsorted) evqi_list_sort(&audience->targeted, EVQI_BY_TYPE);
     if (for_broadcast) audience->is_targeted_unsorted = false;
     review(listeners, audience);

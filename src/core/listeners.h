@@ -110,6 +110,10 @@ void evqi_listeners_settle(evqi_listeners *listeners);
  */
 void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since);
 
+static inline bool evqi_audience_lacks_targeted_list(const evqi_audience *audience) {
+    return audience->targeted_count && !audience->has_broadcasts;
+}
+
 /* Sorts the general list, and makes and sorts the targeted one if `for_broadcast`. Deliveries under way are
  * unharmed, because the listeners that they can see keep their relative order. */
 void evqi_audience_prepare(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);

@@ -6,11 +6,16 @@
 #include "core/post.h"
 #include "core/runaway.h"
 
+static inline evq_flow verdict(unsigned result) {
+    if (EVQ_LIKELY(result <= EVQ_FAILED)) return (evq_flow)result;
+    return result == EVQI_UNHEARD ? EVQ_PASS : EVQ_FAILED;
+}
+
 static evq_flow announce_and_deliver(evq_bus *bus, const evq_event *event) {
     evqi_runaway_note(bus, event->type);
     if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_SEND, .event = event});
     bus->calls.sent++;
-    return evqi_verdict_of(evqi_deliver(bus, event, false));
+    return verdict(evqi_deliver(bus, event, false));
 }
 
 /* For arguments with a NULL string, which handlers never see, and for those from a visitor, which may belong
@@ -78,7 +83,7 @@ evq_flow evq_glue_send(evq_bus *bus, const evq_schema *schema, evq_type type, ev
     bus->calls.depth++;
     const unsigned result = evqi_call_listeners(bus, &event, type);
     evqi_end_delivery(bus);
-    return evqi_verdict_of(result);
+    return verdict(result);
 }
 
 evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args) {
