@@ -68,6 +68,9 @@ def _parser() -> argparse.ArgumentParser:
     describe = commands.add_parser("describe", help="print the checked schema as JSON")
     describe.set_defaults(command=_describe)
 
+    lsp = commands.add_parser("lsp", help="run the language server on standard input and output")
+    lsp.set_defaults(command=_lsp, color="never")
+
     for command in (generate, check, describe):
         command.add_argument("schema", help="a schema file, such as events.def")
         command.add_argument("--color", choices=("auto", "always", "never"), default="auto")
@@ -133,3 +136,10 @@ def _describe(options: argparse.Namespace) -> int:
 
     print(json.dumps(describe(compile_schema(options.schema)), indent=2))
     return 0
+
+
+def _lsp(_options: argparse.Namespace) -> int:
+    from . import lsp
+
+    gc.enable()  # unlike the other commands, it runs for hours
+    return lsp.main()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from .checker import check
 from .cmodel import CSchema
 from .diagnostics import Report
@@ -9,8 +11,8 @@ from .loader import load
 from .lower import lower
 
 
-def compile_schema(path: str) -> CSchema:
+def compile_schema(path: str, overlay: Mapping[str, str] | None = None) -> CSchema:
     """Raises CompileError with every mistake that it finds."""
     report = Report()
-    tree, sources = load(path, report)
+    tree, sources = load(path, report, overlay)
     return lower(check(tree, sources, report), report)

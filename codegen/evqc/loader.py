@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from . import limits, syntax
 from .diagnostics import CompileError, Diagnostic, Report, did_you_mean
@@ -10,18 +11,29 @@ from .parser import parse
 from .source import Source, Token, decode
 
 
-def load(path: str, report: Report) -> tuple[syntax.Tree, list[Source]]:
-    """The tree, and every file that went into it, starting with `path`."""
-    loader = _Loader(report)
+def load(
+    path: str, report: Report, overlay: Mapping[str, str] | None = None
+) -> tuple[syntax.Tree, list[Source]]:
+    """The tree, and every file that went into it, starting with `path`.
+
+    `overlay` holds an editor's unsaved text by path, which is read in place of those files.
+    """
+    loader = _Loader(report, overlay or {})
     loader.read(path, None, depth=0)
     if loader.is_incomplete:  # checking would only report all that the missing file declares
         report.stop_if_failed()
     return loader.tree, loader.sources
 
 
+def file_identity(path: str) -> str:
+    """The same for every path to one file."""
+    return os.path.normcase(os.path.realpath(path))
+
+
 class _Loader:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, overlay: Mapping[str, str]) -> None:
         self.report = report
+        self.overlay = {file_identity(path): text for path, text in overlay.items()}
         self.tree = syntax.Tree()
         self.sources: list[Source] = []
         self.seen: set[str] = set()
@@ -29,7 +41,7 @@ class _Loader:
         self.is_incomplete = False
 
     def read(self, path: str, named_at: Token | None, depth: int) -> None:
-        identity = os.path.normcase(os.path.realpath(path))
+        identity = file_identity(path)
         if identity in self.seen:
             return
         self.seen.add(identity)
@@ -53,8 +65,11 @@ class _Loader:
             message = f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}"
             raise CompileError(Diagnostic(where, message, "include the files from the main one"))
         try:
-            with open(path, "rb") as file:
-                data = file.read(self.bytes_left + 1)
+            if (unsaved := self.overlay.get(file_identity(path))) is not None:
+                data = unsaved.encode("utf-8-sig", "replace")
+            else:
+                with open(path, "rb") as file:
+                    data = file.read(self.bytes_left + 1)
         except OSError as error:
             hint = _similar_file(path) or ("a path is relative to the file that names it" if depth else "")
             raise CompileError(Diagnostic(where, f"cannot read `{path}`: {error.strerror}", hint)) from None
