@@ -5,6 +5,7 @@ endif()
 
 option(EVQ_BUILD_TESTS "Build evq's tests" ON)
 option(EVQ_BUILD_EXAMPLES "Build the demo, and the examples whose libraries are installed" ${EVQ_BUILD_TESTS})
+option(EVQ_CHECKS "Assert evq's internal invariants, which is slow" OFF)
 option(EVQ_WERROR "Treat warnings as errors" OFF)
 set(EVQ_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -23,6 +24,10 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${EVQ_WERROR}>:-Werror>)
+endif()
+
+if(EVQ_CHECKS)
+  add_compile_definitions(EVQ_CHECKS)
 endif()
 
 if(EVQ_SANITIZE)

@@ -18,10 +18,17 @@ function(evq_add_test name)
   set_tests_properties(${name} PROPERTIES LABELS c)
 endfunction()
 
-set(parts core model packet object json save trace log portability)
-if(NOT CMAKE_CROSSCOMPILING)
-  list(APPEND parts fuzz cpp codegen build package docs)
-endif()
-foreach(part ${parts})
+# evq_host_only(): ends a part that cannot be cross-compiled. It goes first in that part's CMakeLists.txt.
+macro(evq_host_only)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+endmacro()
+
+# Every folder with a CMakeLists.txt is a part, but for the contract, which is a user's project.
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(REMOVE_ITEM lists contract/CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH part)
   add_subdirectory(${part})
 endforeach()

@@ -15,6 +15,34 @@
 #define EVQ_API
 #endif
 
+/* Every public and generated header puts these around its declarations, after its includes. Between them,
+ * structs are laid out as the library's were whatever `#pragma pack` the includer has left in force, and
+ * warnings about C's own idioms in C++ are off. A macro expands outside them, so it casts with EVQ_CAST. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#define EVQ_BEGIN_HEADER __pragma(pack(push)) __pragma(pack())
+#define EVQ_END_HEADER __pragma(pack(pop))
+#elif defined(__GNUC__) || defined(__clang__)
+#define EVQ_PRAGMA(text) _Pragma(#text)
+#define EVQ_SILENCE(warning) EVQ_PRAGMA(GCC diagnostic ignored warning)
+/* clang-format off */
+#if defined(__cplusplus) && defined(__clang__)
+#define EVQ_SILENCE_C_IDIOMS EVQ_SILENCE("-Wold-style-cast") EVQ_SILENCE("-Wzero-as-null-pointer-constant")
+#elif defined(__cplusplus)
+#define EVQ_SILENCE_C_IDIOMS                                                                                 \
+    EVQ_SILENCE("-Wold-style-cast") EVQ_SILENCE("-Wzero-as-null-pointer-constant") EVQ_SILENCE("-Wuseless-cast")
+#else
+#define EVQ_SILENCE_C_IDIOMS EVQ_SILENCE("-Wdeclaration-after-statement")
+#endif
+#define EVQ_BEGIN_HEADER                                                                                     \
+    EVQ_PRAGMA(pack(push)) EVQ_PRAGMA(pack())                                                                \
+    EVQ_PRAGMA(GCC diagnostic push) EVQ_SILENCE_C_IDIOMS
+#define EVQ_END_HEADER EVQ_PRAGMA(GCC diagnostic pop) EVQ_PRAGMA(pack(pop))
+/* clang-format on */
+#else
+#define EVQ_BEGIN_HEADER
+#define EVQ_END_HEADER
+#endif
+
 /* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect. */
 #if defined(__GNUC__)
 #define EVQ_LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -50,12 +78,14 @@
 #ifdef __cplusplus
 #define EVQ_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #define EVQ_ALIGNOF(type) alignof(type)
+#define EVQ_CAST(type, value) static_cast<type>(value)
 #define EVQ_EXACTLY(type, value) (value)
 /* Before a member's type in a very large struct, where g++ would search all the earlier members for it. */
 #define EVQ_GLOBAL ::
 #else
 #define EVQ_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #define EVQ_ALIGNOF(type) _Alignof(type)
+#define EVQ_CAST(type, value) ((type)(value))
 #define EVQ_GLOBAL
 /* C only warns about a pointer of the wrong type. This makes it an error. */
 #define EVQ_EXACTLY(type, value) _Generic((value), type : (value)) /* NOLINT(bugprone-macro-parentheses) */
@@ -78,7 +108,7 @@
 #ifdef EVQ_CALLER_FILE
 #define EVQ_CALLER_LINE __builtin_LINE()
 #else
-#define EVQ_CALLER_FILE NULL
+#define EVQ_CALLER_FILE nullptr
 #define EVQ_CALLER_LINE 0
 #endif
 

@@ -24,6 +24,7 @@
 #include "variant.h"
 #include "when.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -266,6 +267,7 @@ EVQ_API void evq_visit_pending(evq_bus *bus, evq_visitor visitor, void *user);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #include "site.h"
 

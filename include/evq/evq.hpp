@@ -17,6 +17,8 @@
 
 #include "glue.h"
 
+EVQ_BEGIN_HEADER
+
 /* Private: an abstract event, and then any other. */
 template <const evq_schema *Schema, evq_type Type, auto...>
 struct evq_glue_event {
@@ -462,5 +464,7 @@ const Args *as(const evq_event &event) noexcept {
 }
 
 } // namespace evq
+
+EVQ_END_HEADER
 
 #endif

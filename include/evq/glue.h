@@ -6,6 +6,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -294,6 +295,7 @@ static inline const void *evq_glue_as(const evq_event *event, const evq_schema *
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 /* A generated header says that each argument struct `is` an event, with its post and send functions unless it
  * is abstract. evq.hpp defines the second template, so only the events that it is used with cost anything. */

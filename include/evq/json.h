@@ -8,6 +8,7 @@
 
 #include "object.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -33,6 +34,7 @@ EVQ_API evq_handle evq_json_post(evq_bus *bus, const char *text, size_t length);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #ifndef EVQ_BUILDING
 #define evq_json_post(bus, ...) evq_json_post(EVQ_HERE(bus), __VA_ARGS__)

@@ -11,6 +11,7 @@
 
 #include "save.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -90,5 +91,6 @@ EVQ_API evq_status evq_replay_stop(evq_bus *bus);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

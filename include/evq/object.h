@@ -10,6 +10,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -70,5 +71,6 @@ EVQ_API evq_status evq_set_arg_count(evq_object *object, const char *path, size_
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

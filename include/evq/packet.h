@@ -11,6 +11,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -75,5 +76,6 @@ EVQ_API evq_status evq_decode_hello(evq_reader *reader, const evq_schema *schema
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

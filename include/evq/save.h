@@ -8,6 +8,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -94,5 +95,6 @@ EVQ_API uint64_t evq_checksum(evq_bus *bus);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "compiler.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -145,5 +146,6 @@ EVQ_API bool evq_type_is(const evq_schema *schema, evq_type type, evq_type ances
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef EVQ_SITE_H
 #define EVQ_SITE_H
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -35,6 +36,7 @@ static inline evq_bus *evq_called_from(evq_bus *bus, const char *file, int line)
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #define EVQ_HERE(bus) evq_called_from(bus, __FILE__, __LINE__)
 

@@ -12,6 +12,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -33,5 +34,6 @@ EVQ_API evq_status evq_restore(evq_bus *bus, const void *buffer, size_t size);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

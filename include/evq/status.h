@@ -4,6 +4,7 @@
 
 #include "compiler.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -47,5 +48,6 @@ EVQ_API const char *evq_status_text(evq_status status);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -102,5 +103,6 @@ EVQ_API evq_status evq_set_profiler(evq_bus *bus, const evq_profiler *profiler);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

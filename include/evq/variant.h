@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "compiler.h"
+
+EVQ_BEGIN_HEADER
+
 typedef enum evq_variant_kind {
     EVQ_VARIANT_NOTHING,
     EVQ_VARIANT_BOOL,
@@ -51,5 +55,7 @@ static inline evq_variant evq_string(const char *value) {
     variant.as.string = value;
     return variant;
 }
+
+EVQ_END_HEADER
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "schema.h"
 
+EVQ_BEGIN_HEADER
+
 /* Ticks of the caller's clock. Any unit works; evq_ms and evq_seconds assume microseconds. */
 typedef int64_t evq_time;
 
@@ -110,5 +112,7 @@ static inline evq_when evq_with_sender(evq_when when, evq_target sender) {
     when.flags |= EVQ_WHEN_SENDER;
     return when;
 }
+
+EVQ_END_HEADER
 
 #endif

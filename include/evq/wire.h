@@ -10,12 +10,13 @@
 
 #include "packet.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* The most memory that the items of one `[]` field may take. */
-#define EVQ_MAX_ARRAY_SIZE ((size_t)1 << 29)
+#define EVQ_MAX_ARRAY_SIZE (EVQ_CAST(size_t, 1) << 29)
 
 static inline bool evq_wire_is_native(void) {
     const uint16_t one = 1;
@@ -311,5 +312,6 @@ static inline bool evq_unpack_array(evq_unpacker *in, void *place, size_t size, 
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

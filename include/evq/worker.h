@@ -15,6 +15,7 @@
 
 #include "evq.h"
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -31,5 +32,6 @@ EVQ_API void evq_worker_destroy(evq_bus *worker);
 #ifdef __cplusplus
 }
 #endif
+EVQ_END_HEADER
 
 #endif

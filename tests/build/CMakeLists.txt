@@ -1,3 +1,5 @@
+evq_host_only()
+
 # The tour in tests/contract stands for programs written against evq's fixed names. It is never edited.
 set(contract "${PROJECT_SOURCE_DIR}/tests/contract")
 evq_add_events(contract_events "${contract}/events.def")

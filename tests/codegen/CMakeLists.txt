@@ -1,3 +1,5 @@
+evq_host_only()
+
 evq_add_events(everything_events schemas/everything.def)
 target_include_directories(everything_events PUBLIC schemas)
 evq_add_events(editor_events schemas/editor.def)

@@ -1,3 +1,5 @@
+evq_host_only()
+
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)

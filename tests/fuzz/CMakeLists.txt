@@ -1,3 +1,5 @@
+evq_host_only()
+
 # scripts/fuzz links and runs these. Compiling them here keeps them building, and shows them to clang-tidy.
 add_library(fuzz_targets OBJECT json.c log.c packet.c save.c)
 target_include_directories(fuzz_targets PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")

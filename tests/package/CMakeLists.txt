@@ -1,3 +1,5 @@
+evq_host_only()
+
 # These make builds of their own, and inspect them with the tools of Linux.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   include(../codegen/Pytest.cmake)
