@@ -2,15 +2,10 @@
 
 #include <string.h>
 
-#include <evq/variant.h>
-
 #define KIND(name, type)                                                                                     \
     { name, sizeof(type), _Alignof(type) }
 
-static const struct {
-    const char *name;
-    uint8_t size, alignment;
-} kinds[] = {
+const evqi_kind_info evqi_kinds[EVQ_KIND_STRUCT + 1] = {
     [EVQ_KIND_BOOL] = KIND("bool", bool),
     [EVQ_KIND_I8] = KIND("i8", int8_t),
     [EVQ_KIND_I16] = KIND("i16", int16_t),
@@ -29,25 +24,26 @@ static const struct {
     [EVQ_KIND_STRUCT] = {"struct", 0, 0},
 };
 
-const char *evqi_kind_name(evq_kind kind) {
-    return kinds[kind].name;
+uint64_t evqi_kind_max(evq_kind kind) {
+    return UINT64_MAX >> (64 - 8 * evqi_kind_size(kind) + evqi_kind_is_signed(kind));
 }
 
-size_t evqi_kind_size(evq_kind kind) {
-    return kinds[kind].size;
+int64_t evqi_kind_min(evq_kind kind) {
+    return evqi_kind_is_signed(kind) ? -(int64_t)evqi_kind_max(kind) - 1 : 0;
 }
 
-static unsigned stored_kind(const evq_field *field) {
-    return field->kind == EVQ_KIND_ENUM ? field->enum_info->kind : field->kind;
+bool evqi_kind_holds(evq_kind kind, uint64_t bits, bool is_negative) {
+    return is_negative ? (int64_t)bits >= evqi_kind_min(kind) : bits <= evqi_kind_max(kind);
 }
 
 size_t evqi_item_size(const evq_field *field) {
-    return field->kind == EVQ_KIND_STRUCT ? field->struct_info->size : kinds[stored_kind(field)].size;
+    return field->kind == EVQ_KIND_STRUCT ? field->struct_info->size
+                                          : evqi_kind_size(evqi_stored_kind(field));
 }
 
 size_t evqi_item_alignment(const evq_field *field) {
     if (field->kind == EVQ_KIND_STRUCT) return field->struct_info->alignment;
-    return kinds[stored_kind(field)].alignment;
+    return evqi_kinds[evqi_stored_kind(field)].alignment;
 }
 
 static size_t items_in_place(const evq_field *field) {
@@ -79,7 +75,7 @@ uint64_t evqi_load_integer(evq_kind kind, const void *place) {
 }
 
 void evqi_store_integer(evq_kind kind, void *place, uint64_t bits) {
-    switch (kinds[kind].size) {
+    switch (evqi_kind_size(kind)) {
     case 1: *(uint8_t *)place = (uint8_t)bits; break;
     case 2: *(uint16_t *)place = (uint16_t)bits; break;
     case 4: *(uint32_t *)place = (uint32_t)bits; break;
@@ -101,6 +97,16 @@ const evq_field *evqi_find_field(const evq_struct_info *info, const char *name) 
         if (evqi_was_named(info->fields[i].former_names, name)) renamed = &info->fields[i];
     }
     return renamed;
+}
+
+const evq_field *evqi_find_stored_field(const evq_struct_info *stored, const evq_field *field,
+                                        uint32_t index) {
+    if (index < stored->field_count && strcmp(stored->fields[index].name, field->name) == 0)
+        return &stored->fields[index];
+    const evq_field *found = evqi_find_field(stored, field->name);
+    for (const char *const *name = field->former_names; !found && name && *name; name++)
+        found = evqi_find_field(stored, *name);
+    return found;
 }
 
 const evq_enum_member *evqi_find_member(const evq_enum_info *info, const char *name) {

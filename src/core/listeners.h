@@ -8,8 +8,8 @@
 
 #include <evq/glue.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "core/hash.h"
 
 typedef struct evqi_listener evqi_listener;
 

@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE number.c post.c read.c syntax.c values.c write.c)
+target_sources(evq PRIVATE json_post.c json_read.c json_values.c json_write.c number.c syntax.c)

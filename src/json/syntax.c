@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "object/names.h"
+#include "base/names.h"
 
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, PAST_SURROGATES = 0xe000, END = -1 };
 

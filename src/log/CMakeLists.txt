@@ -1,2 +1,3 @@
-target_sources(evq PRIVATE blocks.c compare.c compare_args.c events.c item.c reader.c record.c records.c replay.c
+target_sources(evq PRIVATE
+  blocks.c compare.c compare_args.c events.c item.c log_reader.c record.c records.c replay.c
   writer.c)

@@ -5,8 +5,7 @@
 #include <evq/log.h>
 
 #include "base/error.h"
-#include "core/hash.h"
-#include "save/sink.h"
+#include "base/sink.h"
 
 enum { WORD = 8, STRIPE = 4 * WORD, VERSION_SIZE = 4 };
 
@@ -16,7 +15,7 @@ enum { WORD = 8, STRIPE = 4 * WORD, VERSION_SIZE = 4 };
  * fast, and since each step is one-to-one, a change within any one word always shows. */
 
 EVQ_ALWAYS_INLINE uint64_t mix(uint64_t state, uint64_t word) {
-    state = (state ^ word) * EVQI_GOLDEN_RATIO;
+    state = (state ^ word) * EVQI_BLOCK_MULTIPLIER;
     return state << 29 | state >> 35;
 }
 

@@ -2,8 +2,8 @@
 #ifndef EVQI_LOG_BLOCKS_H
 #define EVQI_LOG_BLOCKS_H
 
-#include "log/format.h"
-#include "save/source.h"
+#include "base/source.h"
+#include "log/log_format.h"
 
 /* Each block's checksum continues from the last, so none can be dropped or moved unnoticed. */
 uint64_t evqi_block_checksum(uint64_t previous, evqi_block_kind kind, const uint8_t *payload, uint32_t size);

@@ -1,7 +1,7 @@
 /* Comparing items, but for their events' arguments. */
 #include "log/compare.h"
 
-#include "json/write.h"
+#include "json/json_write.h"
 
 enum { NUMBER_SIZE = 24 };
 

@@ -1,7 +1,8 @@
 /* Comparing arguments, value by value. */
+#include "base/fields.h"
+#include "base/path.h"
 #include "log/compare.h"
-#include "object/path.h"
-#include "json/write.h"
+#include "json/json_write.h"
 
 enum { SHOWN_SIZE = 44 };
 
@@ -19,13 +20,9 @@ bool evqi_tell_values(const evqi_comparison *comparison, const char *a, const ch
 
 /* ---- Single values ---- */
 
-static bool is_float(evq_kind kind) {
-    return kind == EVQ_KIND_F32 || kind == EVQ_KIND_F64;
-}
-
 static double as_double(value v) {
     const evq_kind kind = (evq_kind)v.field->kind;
-    if (is_float(kind))
+    if (evqi_kind_is_float(kind))
         return kind == EVQ_KIND_F32 ? (double)*(const float *)v.place : *(const double *)v.place;
     const uint64_t bits = evqi_load_integer(kind, v.place);
     return evqi_kind_is_signed(kind) ? (double)(int64_t)bits : (double)bits;
@@ -46,7 +43,7 @@ static bool are_same_float(double a, double b) {
 
 static bool are_same_number(value a, value b) {
     const evq_kind a_kind = (evq_kind)a.field->kind, b_kind = (evq_kind)b.field->kind;
-    if (is_float(a_kind) || is_float(b_kind)) {
+    if (evqi_kind_is_float(a_kind) || evqi_kind_is_float(b_kind)) {
         if (are_same_float(as_double(a), as_double(b))) return true;
         /* An argument that was widened now keeps digits that the log never had. */
         return a_kind == EVQ_KIND_F32 && b_kind == EVQ_KIND_F64 &&
@@ -76,12 +73,9 @@ static bool are_same_variant(const evq_variant *a, const evq_variant *b) {
     }
 }
 
-static bool is_number(value v) {
-    return evqi_kind_is_integer((evq_kind)v.field->kind) || is_float((evq_kind)v.field->kind);
-}
-
 static bool are_same(value a, value b) {
-    if (is_number(a) && is_number(b)) return are_same_number(a, b);
+    if (evqi_kind_is_number((evq_kind)a.field->kind) && evqi_kind_is_number((evq_kind)b.field->kind))
+        return are_same_number(a, b);
     switch (a.field->kind == b.field->kind ? a.field->kind : 0) {
     case EVQ_KIND_BOOL: return *(const bool *)a.place == *(const bool *)b.place;
     case EVQ_KIND_STRING: return strcmp(*(const char *const *)a.place, *(const char *const *)b.place) == 0;
@@ -138,20 +132,10 @@ static bool field_differs(const evqi_comparison *comparison, value a, value b, c
     return false;
 }
 
-/* The field of `info` that `later` was, or NULL. It is usually at the same index. */
-static const evq_field *earlier_field(const evq_struct_info *info, const evq_field *later, uint32_t index) {
-    if (index < info->field_count && strcmp(info->fields[index].name, later->name) == 0)
-        return &info->fields[index];
-    const evq_field *field = evqi_find_field(info, later->name);
-    for (const char *const *name = later->former_names; !field && name && *name; name++)
-        field = evqi_find_field(info, *name);
-    return field;
-}
-
 static bool fields_differ(const evqi_comparison *comparison, const evq_struct_info *a_info, const void *a,
                           const evq_struct_info *b_info, const void *b, const evqi_path *parent) {
     for (uint32_t i = 0; i < b_info->field_count; i++) {
-        const evq_field *field = earlier_field(a_info, &b_info->fields[i], i);
+        const evq_field *field = evqi_find_stored_field(a_info, &b_info->fields[i], i);
         if (field && field_differs(comparison, (value){field, a}, (value){&b_info->fields[i], b}, parent))
             return true;
     }

@@ -1,5 +1,7 @@
 #include "log/events.h"
 
+#include "base/hash.h"
+
 #include "base/args.h"
 
 enum { FEWEST_CHAINS = 32 };

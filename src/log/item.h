@@ -2,7 +2,7 @@
 #ifndef EVQI_LOG_ITEM_H
 #define EVQI_LOG_ITEM_H
 
-#include "log/format.h"
+#include "log/log_format.h"
 #include "trace/watch.h"
 
 /* An event, with what a log knows of its past. */

@@ -3,9 +3,9 @@
 
 #include <evq/log.h>
 
+#include "base/event.h"
+#include "base/file.h"
 #include "log/writer.h"
-#include "object/event.h"
-#include "save/file.h"
 
 enum { DEFAULT_FLUSH_INTERVAL = 8, DEFAULT_BLOCK_SIZE = 64 << 10 };
 

@@ -1,8 +1,8 @@
 /* Reading one record, and following what it does to the log's events. */
 #include <inttypes.h>
 
-#include "log/reader.h"
-#include "object/event.h"
+#include "base/event.h"
+#include "log/log_reader.h"
 
 /* A record being read. After a fault, numbers read as 0, so one check at the end is enough. */
 typedef struct record {

@@ -6,10 +6,10 @@
 #include <evq/log.h>
 
 #include "base/args.h"
+#include "base/file.h"
 #include "core/cancel.h"
 #include "log/compare.h"
-#include "log/reader.h"
-#include "save/file.h"
+#include "log/log_reader.h"
 #include "save/migration.h"
 
 typedef struct replayer {

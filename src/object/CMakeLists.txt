@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE assign.c event.c get.c locate.c names.c object.c path.c set.c)
+target_sources(evq PRIVATE assign.c get.c locate.c object.c set.c)

@@ -5,18 +5,10 @@
 
 #include "base/error.h"
 #include "base/fields.h"
-#include "object/names.h"
+#include "base/names.h"
 
 /* Halfway from the largest f32 to 2^128: anything smaller rounds to a finite f32. */
 static const double f32_overflow = 0x1.ffffffp127;
-
-static uint64_t largest(evq_kind kind) {
-    return UINT64_MAX >> (64 - 8 * evqi_kind_size(kind) + evqi_kind_is_signed(kind));
-}
-
-static int64_t smallest(evq_kind kind) {
-    return evqi_kind_is_signed(kind) ? -(int64_t)largest(kind) - 1 : 0;
-}
 
 static const char *what_it_takes(evq_kind kind) {
     switch (kind) {
@@ -33,7 +25,8 @@ evq_status evqi_refuse_value(const evq_field *field, const evqi_path *path, evq_
     const evq_kind kind = (evq_kind)field->kind;
     evqi_error_at_path(error, EVQ_ERROR_VALUE, path, " takes ");
     if (evqi_kind_is_integer(kind)) {
-        evqi_error_append(error, "an integer from %" PRId64 " to %" PRIu64, smallest(kind), largest(kind));
+        evqi_error_append(error, "an integer from %" PRId64 " to %" PRIu64, evqi_kind_min(kind),
+                          evqi_kind_max(kind));
     } else if (kind == EVQ_KIND_ENUM) {
         evqi_error_append(error, "a member of `%s`", field->enum_info->name);
     } else if (kind == EVQ_KIND_STRUCT) {
@@ -69,19 +62,19 @@ static evqi_value whole_if_possible(evqi_value value) {
     return value;
 }
 
-static bool assign_integer(const evq_field *field, evqi_value value, evqi_item *item) {
+static bool assign_integer(const evq_field *field, evqi_value value, evqi_scalar *item) {
     value = whole_if_possible(value);
     if (value.variant.kind != EVQ_VARIANT_INT) return false;
     const evq_kind kind = evqi_stored_kind(field);
     const int64_t integer = value.variant.as.integer;
     const uint64_t bits = (uint64_t)integer;
-    if (integer < 0 && !value.is_huge ? integer < smallest(kind) : bits > largest(kind)) return false;
+    if (!evqi_kind_holds(kind, bits, integer < 0 && !value.is_huge)) return false;
     evqi_store_integer(kind, item, bits);
     return field->kind != EVQ_KIND_ENUM || evqi_member_with_value(field->enum_info, bits);
 }
 
 /* An integer goes straight to its float type: by way of a double it would be rounded twice. */
-static bool assign_float(evq_kind kind, evqi_value value, evqi_item *item) {
+static bool assign_float(evq_kind kind, evqi_value value, evqi_scalar *item) {
     const evq_variant variant = value.variant;
     if (variant.kind == EVQ_VARIANT_INT && kind == EVQ_KIND_F32) {
         item->f32 = value.is_huge ? (float)(uint64_t)variant.as.integer : (float)variant.as.integer;
@@ -99,7 +92,7 @@ static bool assign_float(evq_kind kind, evqi_value value, evqi_item *item) {
     return true;
 }
 
-static bool convert(const evq_field *field, evqi_value value, evqi_item *item) {
+static bool convert(const evq_field *field, evqi_value value, evqi_scalar *item) {
     switch (field->kind) {
     case EVQ_KIND_BOOL:
         if (value.variant.kind != EVQ_VARIANT_BOOL) return false;
@@ -120,7 +113,7 @@ static bool convert(const evq_field *field, evqi_value value, evqi_item *item) {
     }
 }
 
-evq_status evqi_assign(const evq_field *field, evqi_value value, evqi_item *item, const evqi_path *path,
+evq_status evqi_assign(const evq_field *field, evqi_value value, evqi_scalar *item, const evqi_path *path,
                        evq_error *error) {
     const bool is_string = value.variant.kind == EVQ_VARIANT_STRING;
     if (is_string && !value.variant.as.string) value.variant.as.string = "";

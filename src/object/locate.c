@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/event.h"
 #include "base/fields.h"
-#include "object/event.h"
-#include "object/names.h"
+#include "base/names.h"
 
 typedef struct search {
     const char *whole; /* the path */

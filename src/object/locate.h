@@ -4,7 +4,7 @@
 
 #include <evq/evq.h>
 
-#include "object/path.h"
+#include "base/path.h"
 
 typedef enum evqi_wanted { EVQI_WANT_VALUE, EVQI_WANT_ARRAY } evqi_wanted;
 

@@ -2,9 +2,9 @@
 
 #include "base/args.h"
 #include "base/error.h"
+#include "base/event.h"
 #include "base/fields.h"
-#include "object/event.h"
-#include "object/names.h"
+#include "base/names.h"
 
 evq_status evqi_memory_from(evqi_memory *memory, const evq_allocator *allocator, evq_error *error) {
     if (!allocator) return evqi_memory_init(memory, NULL, error);

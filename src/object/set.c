@@ -46,13 +46,13 @@ static evq_status finish(edit *e, const void *value, size_t size) {
 }
 
 /* The item's string, or NULL if it holds none. */
-static const char **string_in(const evq_field *field, evqi_item *item) {
+static const char **string_in(const evq_field *field, evqi_scalar *item) {
     if (field->kind == EVQ_KIND_STRING) return &item->string;
     const bool has_string = field->kind == EVQ_KIND_VARIANT && item->variant.kind == EVQ_VARIANT_STRING;
     return has_string ? &item->variant.as.string : NULL;
 }
 
-static evq_status store(edit *e, evqi_item item) {
+static evq_status store(edit *e, evqi_scalar item) {
     const char **string = string_in(e->location.field, &item);
     const size_t size = string ? strlen(*string) + 1 : 0;
     const evq_status status = make_room(e, size);
@@ -63,7 +63,7 @@ static evq_status store(edit *e, evqi_item item) {
 
 static evq_status set_value(evq_object *object, const char *path, evqi_value value, evq_error *error) {
     edit e = {.object = object, .wanted = EVQI_WANT_VALUE, .error = error};
-    evqi_item item = {0};
+    evqi_scalar item = {0};
     evq_status status = begin(&e, path);
     if (!status) status = evqi_assign(e.location.field, value, &item, &e.location.path, error);
     return status ? status : store(&e, item);
@@ -81,7 +81,7 @@ evq_status evq_set_arg_ptr(evq_object *object, const char *path, void *value, ev
     edit e = {.object = object, .wanted = EVQI_WANT_VALUE, .error = error};
     const evq_status status = begin(&e, path);
     if (status) return status;
-    if (e.location.field->kind == EVQ_KIND_PTR) return store(&e, (evqi_item){.pointer = value});
+    if (e.location.field->kind == EVQ_KIND_PTR) return store(&e, (evqi_scalar){.pointer = value});
     evqi_refuse_value(e.location.field, &e.location.path, error);
     evqi_error_append(error, "a pointer");
     return EVQ_ERROR_VALUE;

@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE packet.c read.c write.c)
+target_sources(evq PRIVATE packet.c packet_read.c packet_write.c)

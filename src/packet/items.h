@@ -25,10 +25,7 @@ EVQ_ALWAYS_INLINE void evqi_copy_number(void *to, const void *from, size_t size)
 
 /* The size of a number, and 0 for any other kind. */
 static inline size_t evqi_number_size(uint8_t kind) {
-    static const uint8_t sizes[EVQ_KIND_STRUCT + 1] = {
-        [EVQ_KIND_I8] = 1,  [EVQ_KIND_I16] = 2, [EVQ_KIND_I32] = 4, [EVQ_KIND_I64] = 8, [EVQ_KIND_U8] = 1,
-        [EVQ_KIND_U16] = 2, [EVQ_KIND_U32] = 4, [EVQ_KIND_U64] = 8, [EVQ_KIND_F32] = 4, [EVQ_KIND_F64] = 8};
-    return sizes[kind];
+    return evqi_kind_is_number((evq_kind)kind) ? evqi_kind_size((evq_kind)kind) : 0;
 }
 
 /* Most enums count up from 0, which spares them the search. */

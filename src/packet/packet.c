@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "object/event.h"
+#include "base/event.h"
 #include "packet/values.h"
 
 enum { ID_SIZE = 4, HELLO_VERSION_AT = 4, HELLO_FINGERPRINT_AT = 8 };

@@ -2,13 +2,15 @@
 #include <string.h>
 
 #include "base/fields.h"
-#include "core/hash.h"
+#include "base/source.h"
 #include "core/visit.h"
-#include "save/source.h"
+
+/* Logs store checksums, so this never changes. */
+#define EVQI_CHECKSUM_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 /* For a given value this is one to one, so a change in any one value always changes an event's hash. */
 static inline uint64_t mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * EVQI_GOLDEN_RATIO;
+    hash = (hash ^ value) * EVQI_CHECKSUM_MULTIPLIER;
     return hash ^ hash >> 29;
 }
 
@@ -101,7 +103,7 @@ static bool add_event(const evqi_entry *entry, void *user) {
     const evq_type_info *info = &t->schema->types[entry->type];
     if (info->is_local) return true;
     const uint64_t type = info->id ? info->id : entry->type; /* tables filled in by hand may have no ids */
-    uint64_t hash = mix(EVQI_GOLDEN_RATIO, type << 32 | (uint32_t)entry->priority);
+    uint64_t hash = mix(EVQI_CHECKSUM_MULTIPLIER, type << 32 | (uint32_t)entry->priority);
     hash = mix(hash, entry->phase << 16 | (unsigned)entry->state << 8 | entry->is_skipping);
     hash = mix(mix(hash, entry->handle), entry->order);
     hash = mix(mix(hash, (uint64_t)entry->time), (uint64_t)entry->period);
@@ -122,7 +124,7 @@ uint64_t evq_checksum(evq_bus *bus) {
     total t = {bus->schema, 0};
     evqi_visit_unordered(bus, add_event, &t);
     const evqi_queue *queue = &bus->queue;
-    uint64_t hash = mix(mix(EVQI_GOLDEN_RATIO, t.sum), queue->head.serial);
+    uint64_t hash = mix(mix(EVQI_CHECKSUM_MULTIPLIER, t.sum), queue->head.serial);
     for (evq_phase phase = 0; phase < bus->schema->phase_count; phase++)
         hash = mix(hash, (uint64_t)queue->phases[phase].clock);
     hash = finish(mix_progress(hash, &queue->progress));

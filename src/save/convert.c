@@ -7,7 +7,7 @@
 #include "base/args.h"
 #include "base/error.h"
 #include "base/fields.h"
-#include "object/path.h"
+#include "base/path.h"
 
 /* Here `from` is always what was stored, and `to` is today's. */
 typedef struct conversion {
@@ -18,18 +18,9 @@ typedef struct conversion {
 
 /* ---- Numbers and enums ---- */
 
-static bool is_float(evq_kind kind) {
-    return kind == EVQ_KIND_F32 || kind == EVQ_KIND_F64;
-}
-
-static bool holds_integer(evq_kind kind, bool is_negative, uint64_t magnitude) {
-    if (is_float(kind)) {
-        const unsigned digits = kind == EVQ_KIND_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
-        return !magnitude || evqi_highest_bit(magnitude) - evqi_lowest_bit(magnitude) < digits;
-    }
-    const uint64_t most = UINT64_MAX >> (64 - 8 * evqi_kind_size(kind));
-    return evqi_kind_is_signed(kind) ? magnitude <= most / 2 + is_negative
-                                     : !is_negative && magnitude <= most;
+static bool float_holds_integer(evq_kind kind, uint64_t magnitude) {
+    const unsigned digits = kind == EVQ_KIND_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    return !magnitude || evqi_highest_bit(magnitude) - evqi_lowest_bit(magnitude) < digits;
 }
 
 static void store_float(evq_kind kind, void *place, double value) {
@@ -45,12 +36,13 @@ static evq_status convert_integer(const conversion *c, evq_kind from, const void
     const uint64_t bits = evqi_load_integer(from, item);
     const bool is_negative = evqi_kind_is_signed(from) && bits > INT64_MAX;
     const uint64_t magnitude = is_negative ? 0 - bits : bits;
-    if (!holds_integer(to, is_negative, magnitude)) {
+    if (evqi_kind_is_float(to) ? !float_holds_integer(to, magnitude)
+                               : !evqi_kind_holds(to, bits, is_negative)) {
         return evqi_error_at_path(c->error, EVQ_ERROR_INCOMPATIBLE, path,
                                   " is %s%" PRIu64 ", which %s cannot hold", is_negative ? "-" : "",
                                   magnitude, evqi_kind_name(to));
     }
-    if (is_float(to)) {
+    if (evqi_kind_is_float(to)) {
         store_float(to, place, is_negative ? -(double)magnitude : (double)magnitude);
     } else {
         evqi_store_integer(to, place, bits);
@@ -97,8 +89,8 @@ static evq_status convert_enum(const conversion *c, const evq_enum_info *from, c
 /* ---- Fields ---- */
 
 static bool kind_converts(evq_kind from, evq_kind to) {
-    if (evqi_kind_is_integer(from)) return evqi_kind_is_integer(to) || is_float(to);
-    return from == to || (is_float(from) && is_float(to));
+    if (evqi_kind_is_integer(from)) return evqi_kind_is_number(to);
+    return from == to || (evqi_kind_is_float(from) && evqi_kind_is_float(to));
 }
 
 static bool shape_converts(const evq_field *from, const evq_field *to) {
@@ -157,7 +149,8 @@ static evq_status convert_item(conversion *c, const evq_field *from, const void 
         memcpy(place, item, evqi_kind_size(kind));
         return EVQ_OK;
     }
-    return (is_float(kind) ? convert_float : convert_integer)(c, kind, item, (evq_kind)to->kind, place, path);
+    return (evqi_kind_is_float(kind) ? convert_float : convert_integer)(c, kind, item, (evq_kind)to->kind,
+                                                                        place, path);
 }
 
 static evq_status convert_field(conversion *c, const evq_field *from, const void *old, const evq_field *to,
@@ -177,25 +170,13 @@ static evq_status convert_field(conversion *c, const evq_field *from, const void
     return status;
 }
 
-/* What a field is loaded from: its namesake, or else the first of its former names that was stored. */
-static const evq_field *find_origin(const evq_struct_info *from, const evq_field *field, uint32_t position) {
-    if (position < from->field_count && strcmp(from->fields[position].name, field->name) == 0) {
-        return &from->fields[position];
-    }
-    const evq_field *origin = evqi_find_field(from, field->name);
-    for (const char *const *name = field->former_names; !origin && name && *name; name++) {
-        origin = evqi_find_field(from, *name);
-    }
-    return origin;
-}
-
 /* `place` holds its defaults, which stay wherever nothing was stored. */
 static evq_status convert_struct(conversion *c, const evq_struct_info *from, const void *old,
                                  const evq_struct_info *to, char *place, const evqi_path *path) {
     evq_status status = EVQ_OK;
     for (uint32_t i = 0; status == EVQ_OK && i < to->field_count; i++) {
         const evq_field *field = &to->fields[i];
-        const evq_field *origin = find_origin(from, field, i);
+        const evq_field *origin = evqi_find_stored_field(from, field, i);
         if (origin) status = convert_field(c, origin, old, field, place + field->offset, path);
     }
     return status;

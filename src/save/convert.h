@@ -2,7 +2,7 @@
 #ifndef EVQI_CONVERT_H
 #define EVQI_CONVERT_H
 
-#include "save/buffer.h"
+#include "base/buffer.h"
 
 /* The result is at the start of `storage`, and borrows its strings from `args`. EVQ_ERROR_INCOMPATIBLE names
  * the argument that does not fit. It can also fail for memory. */

@@ -16,7 +16,7 @@ static evq_time clock_for(const evqi_load *load, evq_phase today) {
     for (evq_phase stored = 0; stored < load->reader.schema->phase_count; stored++) {
         const evq_phase phase = load->migration.phases[stored];
         const evq_time clock = load->reader.clocks[stored];
-        const unsigned rank = phase == today ? ITS_OWN : phase == EVQI_NO_PHASE ? REMOVED : ANOTHER;
+        const unsigned rank = phase == today ? ITS_OWN : phase == EVQ_NO_PHASE ? REMOVED : ANOTHER;
         if (rank > best || (rank == best && clock > earliest)) continue;
         best = rank;
         earliest = clock;

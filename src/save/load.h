@@ -4,7 +4,7 @@
 
 #include "core/bus.h"
 #include "save/migration.h"
-#include "save/reader.h"
+#include "save/save_reader.h"
 
 typedef struct evqi_load {
     evq_load_options options; /* the caller's to set, */

@@ -2,30 +2,21 @@
 
 #include <string.h>
 
+#include "base/crc.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "save/convert.h"
-#include "save/crc.h"
 
 /* ---- Phases ---- */
-
-static evq_phase find_phase(const evq_schema *schema, const char *name) {
-    evq_phase renamed = EVQI_NO_PHASE;
-    for (evq_phase phase = 0; phase < schema->phase_count; phase++) {
-        if (strcmp(schema->phases[phase].name, name) == 0) return phase;
-        if (evqi_was_named(schema->phases[phase].former_names, name)) renamed = phase;
-    }
-    return renamed;
-}
 
 static void match_phases(evqi_migration *migration) {
     const evq_schema *stored = migration->stored;
     for (evq_phase phase = 0; phase < stored->phase_count; phase++) {
         migration->phases[phase] =
-            stored == migration->today ? phase : find_phase(migration->today, stored->phases[phase].name);
+            stored == migration->today ? phase : evq_find_phase(migration->today, stored->phases[phase].name);
     }
     const bool had_no_phases = stored->phase_count == 1 && strcmp(stored->phases[0].name, "main") == 0;
-    if (had_no_phases && migration->phases[0] == EVQI_NO_PHASE) migration->phases[0] = 0;
+    if (had_no_phases && migration->phases[0] == EVQ_NO_PHASE) migration->phases[0] = 0;
 }
 
 /* ---- Types ---- */
@@ -122,7 +113,7 @@ evq_status evqi_migrate_type(const evqi_migration *migration, evq_type *type, ev
 }
 
 evq_status evqi_migrate_phase(const evqi_migration *migration, evq_phase *phase, evq_error *error) {
-    if (migration->phases[*phase] == EVQI_NO_PHASE) {
+    if (migration->phases[*phase] == EVQ_NO_PHASE) {
         return evqi_error_set(error, EVQ_ERROR_INCOMPATIBLE, "the phase `%s` is no longer in the schema",
                               migration->stored->phases[*phase].name);
     }

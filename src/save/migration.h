@@ -3,16 +3,14 @@
 #ifndef EVQI_MIGRATION_H
 #define EVQI_MIGRATION_H
 
-#include "save/buffer.h"
+#include "base/buffer.h"
 
 typedef struct evqi_migration {
     const evq_schema *stored, *today;
-    evq_phase phases[EVQ_MAX_PHASES]; /* today's for each stored one, or EVQI_NO_PHASE */
+    evq_phase phases[EVQ_MAX_PHASES]; /* today's for each stored one, or EVQ_NO_PHASE */
     evqi_buffer types;                /* likewise, or EVQ_NO_TYPE */
     evqi_buffer args;
 } evqi_migration;
-
-#define EVQI_NO_PHASE (UINT32_MAX - 1)
 
 /* The two may be the same schema, which costs nothing. Destroy it even if this fails for memory. */
 evq_status evqi_migration_init(evqi_migration *migration, const evq_schema *stored, const evq_schema *today,

@@ -4,8 +4,8 @@
 
 #include "core/visit.h"
 #include "packet/values.h"
-#include "save/format.h"
 #include "save/save.h"
+#include "save/save_format.h"
 #include "save/stored_schema.h"
 
 enum { STREAM_BUFFER_SIZE = 4096 };

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "save/file.h"
+#include "base/file.h"
 #include "save/load.h"
 #include "save/save.h"
 

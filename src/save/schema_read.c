@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/schema.h"
-#include "save/format.h"
-#include "save/source.h"
+#include "base/source.h"
+#include "save/save_format.h"
 #include "save/stored_schema.h"
 
 typedef struct definition {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "core/hash.h"
-#include "save/format.h"
+#include "base/hash.h"
+#include "save/save_format.h"
 #include "save/stored_schema.h"
 
 /* An enum or a struct. */

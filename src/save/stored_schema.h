@@ -2,8 +2,8 @@
 #ifndef EVQI_STORED_SCHEMA_H
 #define EVQI_STORED_SCHEMA_H
 
-#include "save/buffer.h"
-#include "save/sink.h"
+#include "base/buffer.h"
+#include "base/sink.h"
 
 /* EVQ_ERROR_SCHEMA for tables past the format's limits. It borrows from `memory` only for a schema with very
  * many enums and structs. Whether the sink failed is for the caller to ask. */

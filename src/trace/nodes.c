@@ -1,5 +1,7 @@
 #include "trace/nodes.h"
 
+#include "base/hash.h"
+
 #include "base/args.h"
 
 enum { SLAB_SIZE = 16 << 10, FEWEST_CHAINS = 16, GRAIN = 8 };

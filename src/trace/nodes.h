@@ -2,7 +2,7 @@
 #ifndef EVQI_NODES_H
 #define EVQI_NODES_H
 
-#include "trace/file_names.h"
+#include "base/file_names.h"
 #include "trace/watch.h"
 
 typedef struct evqi_node {

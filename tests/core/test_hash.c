@@ -1,5 +1,5 @@
 /* The hash that places targets must suit whatever an engine uses as one. */
-#include "core/hash.h"
+#include "base/hash.h"
 #include "support/testing.h"
 
 /* The mean number of targets that a search passes, in a table that is half full. */

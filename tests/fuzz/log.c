@@ -8,11 +8,11 @@
 
 #include <evq/log.h>
 
+#include "base/sink.h"
 #include "log/compare.h"
-#include "log/reader.h"
+#include "log/log_reader.h"
 #include "log/tour.h"
-#include "save/sink.h"
-#include "json/write.h"
+#include "json/json_write.h"
 
 enum { FIRST_BLOCK = EVQI_LOG_MAGIC_SIZE + 4, MEMORY_CAP = 8 << 20 };
 

@@ -11,8 +11,8 @@
 
 #include <evq/save.h>
 
+#include "base/crc.h"
 #include "patched_events.h"
-#include "save/crc.h"
 #include "save/seal.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/names.h"
 #include "input.h"
-#include "object/names.h"
 #include "print.h"
-#include "json/write.h"
+#include "json/json_write.h"
 
 typedef struct line {
     evqi_logged *logged;

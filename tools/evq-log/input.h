@@ -3,7 +3,7 @@
 #define EVQ_LOG_INPUT_H
 
 #include "commands.h"
-#include "log/reader.h"
+#include "log/log_reader.h"
 
 typedef struct input {
     const char *path;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "json/write.h"
+#include "json/json_write.h"
 
 void complain(const char *format, ...) {
     va_list values;

@@ -4,8 +4,8 @@
  * a microsecond, and starts at its time or as soon afterwards as there is room. */
 #include <inttypes.h>
 
+#include "base/names.h"
 #include "input.h"
-#include "object/names.h"
 #include "print.h"
 
 enum { OUTSIDE_TRACK = 1, FIRST_PHASE_TRACK };

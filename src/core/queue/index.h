@@ -5,7 +5,7 @@
 #ifndef EVQI_INDEX_H
 #define EVQI_INDEX_H
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "core/queue/marks.h"
 #include "core/record.h"
 

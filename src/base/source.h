@@ -4,7 +4,7 @@
 
 #include <evq/save.h>
 
-#include "save/buffer.h"
+#include "base/buffer.h"
 
 typedef struct evqi_source {
     evq_input input; /* without a function for memory */

@@ -1,4 +1,4 @@
-#include "trace/file_names.h"
+#include "base/file_names.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "object/event.h"
+#include "base/event.h"
 
 #include "base/error.h"
 #include "base/schema.h"

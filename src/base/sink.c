@@ -1,8 +1,8 @@
-#include "save/sink.h"
+#include "base/sink.h"
 
 #include <string.h>
 
-#include "save/crc.h"
+#include "base/crc.h"
 
 static void pass_on(evqi_sink *sink, const void *data, size_t size) {
     if (sink->has_failed || !size) return;

@@ -1,4 +1,4 @@
-#include "object/path.h"
+#include "base/path.h"
 
 #include <inttypes.h>
 

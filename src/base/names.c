@@ -1,4 +1,4 @@
-#include "object/names.h"
+#include "base/names.h"
 
 #include <string.h>
 
@@ -55,12 +55,8 @@ const evq_type_info *evqi_type_named(const evq_schema *schema, const char *name,
 }
 
 const evq_phase_info *evqi_phase_named(const evq_schema *schema, const char *name, evq_error *error) {
-    const evq_phase_info *renamed = NULL;
-    for (uint32_t i = 0; i < schema->phase_count; i++) {
-        if (strcmp(schema->phases[i].name, name) == 0) return &schema->phases[i];
-        if (evqi_was_named(schema->phases[i].former_names, name)) renamed = &schema->phases[i];
-    }
-    if (renamed) return renamed;
+    const evq_phase phase = evq_find_phase(schema, name);
+    if (phase != EVQ_NO_PHASE) return &schema->phases[phase];
     evqi_error_set(error, EVQ_ERROR_NAME, "schema `%s` has no phase ", schema->name);
     evqi_error_append_unknown(error, name, schema->phases, schema->phase_count, sizeof *schema->phases);
     return NULL;

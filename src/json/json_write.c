@@ -1,4 +1,4 @@
-#include "json/write.h"
+#include "json/json_write.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,8 +8,8 @@
 
 #include "base/args.h"
 #include "base/error.h"
+#include "base/event.h"
 #include "base/fields.h"
-#include "object/event.h"
 #include "json/number.h"
 #include "json/syntax.h"
 

@@ -1,10 +1,10 @@
-#include "save/source.h"
+#include "base/source.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/crc.h"
 #include "base/error.h"
-#include "save/crc.h"
 
 enum { FIRST_BUFFER_SIZE = 1024 };
 

@@ -1,10 +1,10 @@
-#include "save/reader.h"
+#include "save/save_reader.h"
 
 #include <inttypes.h>
 
+#include "base/crc.h"
 #include "base/error.h"
 #include "packet/values.h"
-#include "save/crc.h"
 #include "save/stored_schema.h"
 
 enum { SKIP_SIZE = 512 };

@@ -1,4 +1,4 @@
-#include "save/crc.h"
+#include "base/crc.h"
 
 /* A CRC is linear, so the entries for a byte's eight bits give the other 248 by exclusive or. */
 #define SPAN_1(x, a) (x), (x) ^ (a)

@@ -6,7 +6,7 @@
 #define _CRT_SECURE_NO_WARNINGS
 #endif
 
-#include "save/file.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/event.h"
 #include "base/fields.h"
-#include "object/event.h"
-#include "object/names.h"
+#include "base/names.h"
 #include "object/object.h"
-#include "json/values.h"
+#include "json/json_values.h"
 
 typedef enum key {
     EVENT,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "object/assign.h"
+#include "base/path.h"
 #include "packet/items.h"
 #include "packet/values.h"
 
@@ -91,7 +91,7 @@ static bool get_variant(input *in, evq_variant *place, const evqi_path *path) {
 }
 
 static bool get_enum(input *in, const evq_enum_info *info, void *place, const evqi_path *path) {
-    evqi_item unused = {0};
+    evqi_scalar unused = {0};
     if (!place) place = &unused;
     const size_t size = evqi_number_size(info->kind);
     if (!get_number(in, place, size, path)) return false;

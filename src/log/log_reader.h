@@ -7,10 +7,10 @@
 
 #include <stdio.h>
 
+#include "base/file_names.h"
 #include "log/blocks.h"
 #include "log/events.h"
-#include "save/reader.h"
-#include "trace/file_names.h"
+#include "save/save_reader.h"
 
 typedef struct evqi_log_reader {
     const evq_schema *schema; /* the log's own, once the first item has been read */

@@ -2,7 +2,7 @@
 #ifndef EVQI_NAMES_H
 #define EVQI_NAMES_H
 
-#include "object/path.h"
+#include "base/path.h"
 
 /* Room for any name in a schema, with its terminator. */
 enum { EVQI_NAME_SIZE = 256 };

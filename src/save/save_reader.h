@@ -1,12 +1,12 @@
 /* Going through a save without a bus: open, take each event, finish, close. */
-#ifndef EVQI_READER_H
-#define EVQI_READER_H
+#ifndef EVQI_SAVE_READER_H
+#define EVQI_SAVE_READER_H
 
 #include <evq/packet.h>
 
+#include "base/source.h"
 #include "core/queue/queue.h"
-#include "save/format.h"
-#include "save/source.h"
+#include "save/save_format.h"
 
 typedef struct evqi_save_reader {
     const evq_schema *schema; /* the save's own; valid until closing */

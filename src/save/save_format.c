@@ -1,4 +1,4 @@
-#include "save/format.h"
+#include "save/save_format.h"
 
 static const uint8_t kinds[] = {
     [1] = EVQ_KIND_BOOL,     [2] = EVQ_KIND_I8,   [3] = EVQ_KIND_I16,   [4] = EVQ_KIND_I32,

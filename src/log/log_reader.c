@@ -1,5 +1,5 @@
 /* A log's outline: its saves and its blocks. records.c reads what is in the other blocks. */
-#include "log/reader.h"
+#include "log/log_reader.h"
 
 #include <errno.h>
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "object/path.h"
+#include "base/path.h"
 #include "packet/items.h"
 #include "packet/values.h"
 

@@ -6,6 +6,9 @@
 
 #define EVQI_LOG_MAGIC "\211EVQLOG\n"
 
+/* Of a block's checksum. */
+#define EVQI_BLOCK_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 enum {
     EVQI_LOG_MAGIC_SIZE = 8,
     EVQI_BLOCK_HEADER_SIZE = 16,

@@ -1,4 +1,4 @@
-#include "json/values.h"
+#include "json/json_values.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "base/args.h"
 #include "base/error.h"
 #include "base/fields.h"
-#include "object/names.h"
+#include "base/names.h"
 #include "json/number.h"
 
 static size_t length_of(evqi_json value) {
@@ -114,7 +114,7 @@ bool evqi_json_read_item(evqi_json_reader *reader, const evq_field *field, evqi_
     } else if (!read_scalar(kind, value, name, &scalar)) {
         return refuse(reader, field, value, path);
     }
-    evqi_item item = {0};
+    evqi_scalar item = {0};
     const evq_status status = evqi_assign(field, scalar, &item, path, &reader->error);
     if (status)
         return status == EVQ_ERROR_NAME ? evqi_json_blame(reader, value) : refuse(reader, field, value, path);

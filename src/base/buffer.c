@@ -1,4 +1,4 @@
-#include "save/buffer.h"
+#include "base/buffer.h"
 
 #include <inttypes.h>
 #include <string.h>
