@@ -27,6 +27,20 @@ install(TARGETS evq EXPORT evq INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/evq" TYPE INCLUDE)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/evq")
 
+# ---- The library as one file ----
+
+get_target_property(sources evq SOURCES)
+file(GLOB_RECURSE headers "${PROJECT_SOURCE_DIR}/include/evq/*" "${PROJECT_SOURCE_DIR}/src/*.h")
+set(single_dir "${PROJECT_BINARY_DIR}/single-file")
+add_custom_command(OUTPUT "${single_dir}/evq.c"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DSOURCES=${sources}" -DVERSION=${PROJECT_VERSION}
+    "-DOUTPUT=${single_dir}/evq.c" -P "${CMAKE_CURRENT_LIST_DIR}/SingleFile.cmake"
+  DEPENDS ${sources} ${headers} "${CMAKE_CURRENT_LIST_DIR}/SingleFile.cmake" "${templates}/evq.c.in"
+  COMMENT "Writing evq as one file"
+  VERBATIM)
+add_custom_target(evq_single_file ALL DEPENDS "${single_dir}/evq.c")
+install(DIRECTORY "${single_dir}" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq")
+
 # ---- The tools ----
 
 install(FILES "${PROJECT_SOURCE_DIR}/codegen/launch.py" DESTINATION "${codegen_dir}")
@@ -43,6 +57,11 @@ endif()
 if(TARGET evq-log)
   install(TARGETS evq-log)
 endif()
+
+foreach(folder debuggers/gdb editors/vim)
+  install(DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq" OPTIONAL
+    PATTERN __pycache__ EXCLUDE)
+endforeach()
 
 # ---- find_package(evq) ----
 

@@ -18,6 +18,9 @@ set_target_properties(evq PROPERTIES
   C_VISIBILITY_PRESET hidden
   WINDOWS_EXPORT_ALL_SYMBOLS OFF)
 
+# A host's unity build would join the parts, and a program would then link those that it never calls.
+set_target_properties(evq PROPERTIES UNITY_BUILD OFF)
+
 # Engines link the static library into their own shared ones.
 if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT is_bare_metal)
   set_target_properties(evq PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -35,6 +38,14 @@ if(MSVC)
   target_compile_definitions(evq PRIVATE _CRT_SECURE_NO_WARNINGS)
 elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(evq PRIVATE -ffunction-sections -fdata-sections)
+endif()
+
+# Visual Studio 2022 17.5 brought C11 atomics, which workers need, behind a flag.
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND MSVC_VERSION GREATER_EQUAL 1935 AND NOT EVQ_NO_THREADS)
+  target_compile_options(evq PRIVATE /experimental:c11atomics)
+endif()
+if(MSVC)
+  target_compile_options(evq PRIVATE /utf-8)
 endif()
 
 if(MINGW)

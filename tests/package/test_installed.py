@@ -168,6 +168,19 @@ def test_evqc_says_what_to_install(evq, tmp_path):
     assert "apt install python3-jinja2" in result.stderr
 
 
+def test_the_language_server_takes_the_python_that_has_its_library(evq, tmp_path):
+    for name, modules in (("generator", "jinja2"), ("server", "pylsp_jsonrpc")):
+        (tmp_path / name).mkdir()
+        python = tmp_path / name / "python3"
+        python.write_text(
+            f'#!/bin/sh\ncase $2 in *{modules}*|*"sys, sys"*) ;; lsp) echo {name} ;; *) exit 1 ;; esac\n'
+        )
+        python.chmod(0o755)
+    evqc = evq.prefix / "bin/evqc"
+    assert run(evqc, "lsp", PATH=f"{tmp_path}/generator:{tmp_path}/server") == "server\n"
+    assert run(evqc, "lsp", PATH=tmp_path / "generator") == "generator\n"
+
+
 def test_evqc_honours_the_users_choice(evq):
     evqc = evq.prefix / "bin/evqc"
     assert run(evqc, "--version", PATH=evq.bare_path, EVQ_PYTHON=sys.executable) == f"evqc {VERSION}\n"
