@@ -43,25 +43,51 @@
 #define EVQ_END_HEADER
 #endif
 
+/* Begins a function defined in a public or generated header. In C++ it is not static, since a module's
+ * interface may not lead to one that is. */
+#if defined(__cplusplus) && defined(__GNUC__) && !defined(_WIN32)
+#define EVQ_INLINE __attribute__((visibility("hidden"))) inline
+#elif defined(__cplusplus)
+#define EVQ_INLINE inline
+#else
+#define EVQ_INLINE static inline
+#endif
+
+/* These go around a generated header's EVQ_INLINE functions. `tag` is a name that changes whenever they do,
+ * or a C++ linker would keep one `game_post_hit` of two that were generated from different schemas. */
+#ifdef __cplusplus
+/* clang-format off */
+#define EVQ_BEGIN_INLINES(tag) extern "C++" { inline namespace tag {
+#define EVQ_END_INLINES } }
+/* clang-format on */
+#else
+#define EVQ_BEGIN_INLINES(tag)
+#define EVQ_END_INLINES
+#endif
+
 /* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect. */
 #if defined(__GNUC__)
 #define EVQ_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EVQ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define EVQ_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define EVQ_ALWAYS_INLINE EVQ_INLINE __attribute__((always_inline))
 #define EVQ_NOINLINE __attribute__((noinline))
 #define EVQ_PREFETCH(address) __builtin_prefetch(address)
 #define EVQ_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define EVQ_LIKELY(condition) (condition)
 #define EVQ_UNLIKELY(condition) (condition)
+#ifdef __cplusplus
+#define EVQ_ALWAYS_INLINE __forceinline
+#else
 #define EVQ_ALWAYS_INLINE static __forceinline
+#endif
 #define EVQ_NOINLINE __declspec(noinline)
 #define EVQ_PREFETCH(address) ((void)(address))
 #define EVQ_ASSUME(condition) ((void)0)
 #else
 #define EVQ_LIKELY(condition) (condition)
 #define EVQ_UNLIKELY(condition) (condition)
-#define EVQ_ALWAYS_INLINE static inline
+#define EVQ_ALWAYS_INLINE EVQ_INLINE
 #define EVQ_NOINLINE
 #define EVQ_PREFETCH(address) ((void)(address))
 #define EVQ_ASSUME(condition) ((void)0)

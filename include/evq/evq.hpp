@@ -105,10 +105,21 @@ struct last_of<First, Second, Rest...> : last_of<Second, Rest...> {};
 
 template <typename Result, typename... Parameters>
 last_of<Parameters...> signature(Result (*)(Parameters...));
-template <typename Result, typename Class, typename... Parameters>
-last_of<Parameters...> signature(Result (Class::*)(Parameters...));
-template <typename Result, typename Class, typename... Parameters>
-last_of<Parameters...> signature(Result (Class::*)(Parameters...) const);
+
+/* Each also matches its noexcept form. */
+#define EVQ_SIGNATURE(qualifiers)                                                                            \
+    template <typename Result, typename Class, typename... Parameters>                                       \
+    last_of<Parameters...> signature(Result (Class::*)(Parameters...) qualifiers);                           \
+    template <typename Result, typename Class, typename... Parameters>                                       \
+    last_of<Parameters...> signature(Result (Class::*)(Parameters...) qualifiers &);                         \
+    template <typename Result, typename Class, typename... Parameters>                                       \
+    last_of<Parameters...> signature(Result (Class::*)(Parameters...) qualifiers &&);
+EVQ_SIGNATURE()
+EVQ_SIGNATURE(const)
+EVQ_SIGNATURE(volatile)
+EVQ_SIGNATURE(const volatile)
+#undef EVQ_SIGNATURE
+
 template <typename Functor>
 auto signature(const Functor &) -> decltype(detail::signature(&Functor::operator()));
 
@@ -124,10 +135,13 @@ struct args_of<from_handler, Handler, std::void_t<decltype(detail::signature(std
 
 template <typename Method, typename Object>
 struct bound_method {
+    /* An lvalue, unless the method is qualified with &&. */
     template <typename... Values>
-    auto operator()(const Values &...values) const
-        -> decltype((std::declval<Object *>()->*std::declval<Method>())(values...)) {
-        return (object->*method)(values...);
+    using self = std::conditional_t<std::is_invocable_v<Method, Object &, Values &...>, Object &, Object &&>;
+
+    template <typename... Values>
+    std::invoke_result_t<Method, self<Values...>, Values &...> operator()(Values &...values) const {
+        return (static_cast<self<Values...>>(*object).*method)(values...);
     }
     explicit operator bool() const {
         return method && object;

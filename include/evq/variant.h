@@ -28,29 +28,29 @@ typedef struct evq_variant {
     } as;
 } evq_variant;
 
-static inline evq_variant evq_nothing(void) {
+EVQ_INLINE evq_variant evq_nothing(void) {
     evq_variant variant = {EVQ_VARIANT_NOTHING, {0}};
     return variant;
 }
 
-static inline evq_variant evq_bool(bool value) {
+EVQ_INLINE evq_variant evq_bool(bool value) {
     evq_variant variant = {EVQ_VARIANT_BOOL, {0}};
     variant.as.boolean = value;
     return variant;
 }
 
-static inline evq_variant evq_int(int64_t value) {
+EVQ_INLINE evq_variant evq_int(int64_t value) {
     evq_variant variant = {EVQ_VARIANT_INT, {value}};
     return variant;
 }
 
-static inline evq_variant evq_float(double value) {
+EVQ_INLINE evq_variant evq_float(double value) {
     evq_variant variant = {EVQ_VARIANT_FLOAT, {0}};
     variant.as.real = value;
     return variant;
 }
 
-static inline evq_variant evq_string(const char *value) {
+EVQ_INLINE evq_variant evq_string(const char *value) {
     evq_variant variant = {EVQ_VARIANT_STRING, {0}};
     variant.as.string = value;
     return variant;

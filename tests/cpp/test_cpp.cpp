@@ -145,6 +145,44 @@ void takes_member_functions(void **) {
     assert_int_equal(player.calls, 2);
 }
 
+struct diary {
+    void plain(const game_blink_args &) {
+        text += "plain ";
+    }
+    void lvalue(const game_blink_args &) & {
+        text += "& ";
+    }
+    void constant(const evq_event &, const game_blink_args &) const &noexcept {
+        text += "const& ";
+    }
+    void rvalue(const game_blink_args &) && {
+        text += "&& ";
+    }
+    evq_flow changeable(const game_blink_args &) const volatile {
+        return EVQ_CONSUME;
+    }
+    void operator()(const game_blink_args &) & {}
+    mutable std::string text;
+};
+
+struct keeper : std::string, virtual diary {};
+
+void takes_qualified_and_inherited_member_functions(void **) {
+    evq::bus bus = make_bus();
+    keeper owner;
+    const evq::connection connections[] = {
+        bus.on(HERO, &keeper::plain, &owner),
+        bus.on(HERO, &keeper::lvalue, &owner),
+        bus.on(HERO, &keeper::constant, &std::as_const(owner)),
+        bus.on(HERO, &keeper::rvalue, &owner),
+        bus.on(HERO, diary()),
+        bus.on(HERO, &keeper::changeable, &owner),
+    };
+    assert_int_equal(bus.send(HERO, game_make_blink()), EVQ_CONSUME);
+    assert_string_equal(owner.text.c_str(), "plain & const& && ");
+    assert_int_equal(listeners(bus), 6);
+}
+
 /* ---- Failures ---- */
 
 void refuses_null_handlers(void **) {
@@ -355,6 +393,7 @@ int main() {
         cmocka_unit_test(names_the_caller),
         cmocka_unit_test(takes_every_form_of_handler),
         cmocka_unit_test(takes_member_functions),
+        cmocka_unit_test(takes_qualified_and_inherited_member_functions),
         cmocka_unit_test(refuses_null_handlers),
         cmocka_unit_test(refuses_another_schema),
         cmocka_unit_test(a_null_bus_fails_every_call),
