@@ -1,7 +1,7 @@
 # Sourced by the scripts: installs what they need and this machine lacks.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-JOBS=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+JOBS=${EVQ_JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)}
 
 # install_packages PACKAGE...: with apt, after saying so. Elsewhere it names them and stops.
 install_packages() {

@@ -87,7 +87,9 @@ def fetched(tmp_path_factory):
         run(*git, *command.split(), GIT_CONFIG_GLOBAL="/dev/null")
     lines = re.sub(r"https://\S+", repository.as_uri(), as_tour(documented("cmake", "FetchContent")))
     source = copy_tour(work / "tour", lines)
-    folder = build(source, work / "build", "-DBUILD_SHARED_LIBS=ON", "-DEVQ_INSTALL=ON")
+    folder = build(
+        source, work / "build", "-DBUILD_SHARED_LIBS=ON", "-DEVQ_INSTALL=ON", "-DCMAKE_UNITY_BUILD=ON"
+    )
     run("cmake", "--install", folder, "--prefix", work / "first")
     return folder
 

@@ -24,15 +24,20 @@ target_link_libraries(scenario PRIVATE scenario_events)
 evq_add_events(firmware_events firmware.def)
 add_executable(firmware firmware.c)
 target_link_libraries(firmware PRIVATE firmware_events)
+add_executable(stack stack.c)
+target_link_libraries(stack PRIVATE firmware_events)
+target_link_options(stack PRIVATE $<$<PLATFORM_ID:WASI>:LINKER:-zstack-size=1048576>) # to measure too much, not crash
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
   target_link_options(firmware PRIVATE --specs=nano.specs)
-  set_target_properties(scenario firmware PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/board.ld")
+  set_target_properties(scenario firmware stack PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/board.ld")
 endif()
 
 add_test(NAME firmware COMMAND firmware)
+# A WebAssembly program's whole stack is 64 KB unless it asks for more, and most of that must be left for the game.
+add_test(NAME stack COMMAND stack $<$<PLATFORM_ID:WASI>:24000> COMMAND_EXPAND_LISTS)
 add_test(NAME scenario COMMAND scenario save scenario.save WORKING_DIRECTORY "${CMAKE_BINARY_DIR}")
 add_test(NAME scenario_resumed COMMAND scenario load scenario.save WORKING_DIRECTORY "${CMAKE_BINARY_DIR}")
-set_tests_properties(firmware scenario scenario_resumed PROPERTIES LABELS c)
+set_tests_properties(firmware stack scenario scenario_resumed PROPERTIES LABELS c)
 set_tests_properties(scenario PROPERTIES FIXTURES_SETUP scenario_save)
 set_tests_properties(scenario_resumed PROPERTIES FIXTURES_REQUIRED scenario_save)
 
