@@ -75,6 +75,7 @@ typedef struct evq_enum_info {
     const evq_enum_member *members;
     uint32_t member_count; /* at least 1 */
     uint8_t kind;          /* the evq_kind of the integer that holds it */
+    bool is_flags;         /* any union of its members is a value too, and so is 0 */
 } evq_enum_info;
 
 typedef struct evq_struct_info evq_struct_info;
@@ -92,7 +93,10 @@ typedef struct evq_field {
     uint32_t length; /* for EVQ_SHAPE_FIXED_ARRAY; at least 1 */
     uint8_t kind;    /* an evq_kind */
     uint8_t shape;   /* an evq_shape */
+    bool is_target;  /* an integer that names a target, so a merged save maps it */
 } evq_field;
+
+#define EVQ_MAX_ALIGNMENT 64
 
 /* A struct, or an event's arguments. No struct contains itself, even through an array. */
 struct evq_struct_info {
@@ -100,7 +104,7 @@ struct evq_struct_info {
     const evq_field *fields; /* for an event, the inherited ones come first */
     uint32_t field_count;
     uint32_t size;      /* at least 1, as in C */
-    uint32_t alignment; /* at most that of max_align_t */
+    uint32_t alignment; /* at most EVQ_MAX_ALIGNMENT */
     bool has_indirect;  /* a string, variant or `[]` field, at any depth: copying must go deep */
 };
 
@@ -108,18 +112,33 @@ typedef struct evq_type_info {
     const char *name;
     const char *const *former_names;
     evq_struct_info args;
-    const struct evq_type_info *base; /* the event it derives from, in the same table, or NULL */
-    uint32_t id;                      /* stable, derived from the name; packets use it */
+    /* The event it derives from, or NULL. One of another schema is described by an entry outside `types`,
+     * whose name has the namespace in front: "engine.Damage". */
+    const struct evq_type_info *base;
+    uint32_t id; /* stable, derived from the name; packets use it */
     int32_t priority;
     evq_phase phase;
     bool is_abstract; /* can be listened to, never posted or sent */
     bool is_local;    /* never serialized */
+    bool is_query;    /* never queued; its handlers may write to its arguments */
+    uint64_t key;     /* a hash of its namespace, name and layout, by which generated code finds it; or 0 */
 } evq_type_info;
 
 typedef struct evq_phase_info {
     const char *name;
     const char *const *former_names;
 } evq_phase_info;
+
+typedef struct evq_type_name_entry {
+    const char *name;
+    evq_type type;
+} evq_type_name_entry;
+
+/* One of the schemas on a bus. Its types have the numbers from `first_type` on there. */
+typedef struct evq_module {
+    const struct evq_schema *schema;
+    evq_type first_type;
+} evq_module;
 
 typedef struct evq_schema {
     uint32_t abi_version; /* EVQ_ABI_VERSION */
@@ -129,12 +148,21 @@ typedef struct evq_schema {
     const evq_phase_info *phases; /* a schema that declares none has one, named "main" */
     uint32_t phase_count;         /* 1 to EVQ_MAX_PHASES */
     uint64_t fingerprint;         /* equal for two schemas whose packets mean the same */
+    /* Every name and former name of its types, in strcmp's order. Without them, finding one is linear. */
+    const evq_type_name_entry *names;
+    uint32_t name_count;
+    uint32_t import_count;
+    const struct evq_schema *const *imports;
+    /* Only in what evq_get_schema gives for a bus with several schemas: all of them, in order of name. */
+    const evq_module *modules;
+    uint32_t module_count;
 } evq_schema;
 
 /* A type's name, owned by the schema, or "?" if there is no such type. */
 EVQ_API const char *evq_type_name(const evq_schema *schema, evq_type type);
 
-/* The type with this name, or else this former name, or EVQ_NO_TYPE. It is a linear search. */
+/* The type with this name, or else this former name, or EVQ_NO_TYPE. The name may have its namespace in
+ * front, as in "dlc.Burn", and must for a type that was added to a bus. */
 EVQ_API evq_type evq_find_type(const evq_schema *schema, const char *name);
 
 /* The same for a phase, or EVQ_NO_PHASE. */
