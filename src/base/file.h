@@ -8,7 +8,7 @@
 
 enum { EVQI_PATH_SIZE = 4096 };
 
-/* As fopen. */
+/* As fopen with "rb" or "wb". No file opened here is inherited by a child process. */
 FILE *evqi_file_open(const char *path, const char *mode);
 
 /* After the input has ended, ferror tells whether it failed. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "save/load.h"
 #include "save/save.h"
 
@@ -14,7 +15,8 @@ enum { PATH_SHOWN = 80 };
 static evq_status report(evq_bus *bus, evq_status status, const char *verb, const char *path,
                          const char *cause) {
     const size_t length = strlen(path);
-    const size_t hidden = length > PATH_SHOWN ? length - PATH_SHOWN : 0;
+    size_t hidden = length > PATH_SHOWN ? length - PATH_SHOWN : 0;
+    while (hidden && evqi_utf8_continues(path[hidden])) hidden++;
     return evqi_fail(bus, status, "cannot %s \"%s%s\": %s", verb, hidden ? "..." : "", path + hidden, cause);
 }
 
