@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "base/utf8.h"
 
 const char *evq_status_text(evq_status status) {
 #define TEXT(name, text) text,
@@ -15,7 +16,7 @@ EVQ_PRINTF(2, 0) static void append(evq_error *error, const char *format, va_lis
     const size_t used = strlen(error->message);
     const size_t room = sizeof error->message - used;
     const size_t length = evqi_format(error->message + used, room, format, values);
-    if (length >= room) memcpy(error->message + sizeof error->message - 4, "...", 4);
+    if (length >= room) evqi_end_with_dots(error->message, sizeof error->message);
 }
 
 evq_status evqi_error_set_list(evq_error *error, evq_status status, const char *format, va_list values) {

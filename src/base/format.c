@@ -1,7 +1,10 @@
 #include "base/format.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+
+#include "base/utf8.h"
 
 typedef struct formatter {
     char *text;
@@ -17,12 +20,6 @@ static void put(formatter *f, char character) {
     f->length++;
 }
 
-/* A `limit` below 0 is none. */
-static void put_text(formatter *f, const char *text, int limit) {
-    if (!text) text = "(null)";
-    for (size_t i = 0; (limit < 0 || i < (size_t)limit) && text[i]; i++) put(f, text[i]);
-}
-
 static void put_digits(formatter *f, unsigned long long value, unsigned base, int width) {
     char digits[3 * sizeof value];
     int count = 0;
@@ -30,6 +27,21 @@ static void put_digits(formatter *f, unsigned long long value, unsigned base, in
     while (value /= base);
     for (; width > count; width--) put(f, '0');
     while (count) put(f, digits[--count]);
+}
+
+/* A `precision` below 0 is none. */
+static void put_text(formatter *f, const char *text, int precision) {
+    if (!text) text = "(null)";
+    const size_t limit = precision < 0 ? SIZE_MAX : (size_t)precision;
+    for (size_t i = 0; i < limit && text[i];) {
+        const size_t end = i + evqi_printable_length(text + i, limit - i);
+        if (end == i) {
+            put(f, '\\');
+            put(f, 'x');
+            put_digits(f, (unsigned char)text[i++], 16, 2);
+        }
+        while (i < end) put(f, text[i++]);
+    }
 }
 
 static void put_signed(formatter *f, long long value, int width) {

@@ -7,6 +7,7 @@
 #include "base/event.h"
 #include "base/fields.h"
 #include "base/names.h"
+#include "base/utf8.h"
 #include "object/object.h"
 #include "json/json_values.h"
 
@@ -180,7 +181,8 @@ static bool read_args(document *d, char *block) {
 }
 
 static bool check_document(document *d, const evq_schema *schema) {
-    if (evqi_json_check(&d->whole, &d->reader.error)) return evqi_json_blame(&d->reader, d->whole);
+    if (evqi_json_check(&d->whole, keys[META].name, &d->reader.error))
+        return evqi_json_blame(&d->reader, d->whole);
     return find_keys(d) && read_version(d) && read_type(d, schema) && read_header(d) && read_when(d) &&
            read_args(d, NULL);
 }
@@ -192,7 +194,7 @@ static void report(const evqi_json_reader *reader, const char *text, evq_error *
         if (*at == '\r' || *at == '\n') {
             line += *at == '\r' || at == text || at[-1] != '\r';
             column = 1;
-        } else if ((*at & 0xc0) != 0x80) {
+        } else if (!evqi_utf8_continues(*at)) {
             column++;
         }
     }

@@ -1,6 +1,5 @@
 #include "json/json_values.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/args.h"
@@ -20,12 +19,6 @@ bool evqi_json_blame_value(evqi_json_reader *reader, evqi_json value) {
         evqi_error_append_text(&reader->error, value.start, length_of(value));
     }
     return evqi_json_blame(reader, value);
-}
-
-bool evqi_json_is(evqi_json value, const char *string) {
-    char text[16];
-    return *value.start == '"' && evqi_json_unescape(value, text, sizeof text) < sizeof text &&
-           strcmp(text, string) == 0;
 }
 
 static bool refuse(evqi_json_reader *reader, const evq_field *field, evqi_json value, const evqi_path *path) {
@@ -50,11 +43,11 @@ static bool take_room(evqi_json_reader *reader, uint64_t size, size_t alignment,
 
 static bool read_special_float(evqi_json value, evqi_value *result) {
     if (evqi_json_is(value, "NaN")) {
-        result->variant = evq_float(NAN);
+        *result = evqi_float_value(EVQI_FLOAT_NAN);
     } else if (evqi_json_is(value, "Infinity")) {
-        result->variant = evq_float(INFINITY);
+        *result = evqi_float_value(EVQI_FLOAT_INFINITY);
     } else if (evqi_json_is(value, "-Infinity")) {
-        result->variant = evq_float(-INFINITY);
+        *result = evqi_float_value(EVQI_FLOAT_SIGN | EVQI_FLOAT_INFINITY);
     }
     return result->variant.kind == EVQ_VARIANT_FLOAT;
 }
@@ -75,10 +68,10 @@ static bool is_written_as_float(evqi_json number) {
 
 static bool read_number(evq_kind kind, evqi_json number, evqi_value *result) {
     if (kind == EVQ_KIND_VARIANT && is_written_as_float(number)) kind = EVQ_KIND_F64;
-    if (kind != EVQ_KIND_F32 && kind != EVQ_KIND_F64)
-        return evqi_parse_integer(number.start, length_of(number), result);
-    result->variant = evq_float(evqi_parse_float(number.start, length_of(number), kind));
-    return isfinite(result->variant.as.real);
+    if (!evqi_kind_is_float(kind)) return evqi_parse_integer(number.start, length_of(number), result);
+    const uint64_t bits = evqi_parse_float(number.start, length_of(number), kind);
+    *result = evqi_float_value(bits);
+    return evqi_float_is_finite(bits);
 }
 
 /* Reads anything but text that is to be kept. `name` is room for the name of an enum's member. */
@@ -90,7 +83,7 @@ static bool read_scalar(evq_kind kind, evqi_json value, char name[EVQI_NAME_SIZE
     case '[': return false;
     case '{': return kind == EVQ_KIND_VARIANT && read_wrapped_float(value, result);
     case '"':
-        if (kind == EVQ_KIND_F32 || kind == EVQ_KIND_F64) return read_special_float(value, result);
+        if (evqi_kind_is_float(kind)) return read_special_float(value, result);
         result->variant = evq_string(name);
         return evqi_json_unescape(value, name, EVQI_NAME_SIZE) < EVQI_NAME_SIZE;
     default: return read_number(kind, value, result);

@@ -22,9 +22,6 @@ static inline bool evqi_json_blame(evqi_json_reader *reader, evqi_json value) {
 /* Like evqi_json_blame, for a message that ends in "not ": it adds what the value is. */
 bool evqi_json_blame_value(evqi_json_reader *reader, evqi_json value);
 
-/* Whether `value` is this string. */
-bool evqi_json_is(evqi_json value, const char *string);
-
 /* Reads one of a field's values into `place`, or only checks it if that is NULL. */
 bool evqi_json_read_item(evqi_json_reader *reader, const evq_field *field, evqi_json value, void *place,
                          const evqi_path *path);

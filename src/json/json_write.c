@@ -1,7 +1,6 @@
 #include "json/json_write.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include <evq/json.h>
@@ -10,8 +9,12 @@
 #include "base/error.h"
 #include "base/event.h"
 #include "base/fields.h"
+#include "base/floats.h"
+#include "base/utf8.h"
 #include "json/number.h"
 #include "json/syntax.h"
+
+enum { PERFETTO_MOST_DIGITS = 19 };
 
 static void add_bytes(evqi_text *out, const char *bytes, size_t count) {
     if (out->file) {
@@ -29,32 +32,36 @@ void evqi_text_add(evqi_text *out, const char *text) {
     add_bytes(out, text, strlen(text));
 }
 
-static void add_escape(evqi_text *out, unsigned char byte) {
+/* Escapes the quote, backslash, control character or stray byte at `at`, and returns its length. */
+static size_t add_escape(evqi_text *out, const char *at) {
     static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-    const char *meaning = strchr(meanings, byte);
+    const char *meaning = strchr(meanings, *at);
+    const size_t length = evqi_utf8_length(at, SIZE_MAX);
+    const unsigned byte = (unsigned char)at[length == 2]; /* a C1 character's second byte is its code */
     char escape[8];
     if (meaning) {
         snprintf(escape, sizeof escape, "\\%c", letters[meaning - meanings]);
+    } else if (!length && out->is_for_perfetto) {
+        snprintf(escape, sizeof escape, "\\\\x%02x", byte);
     } else {
-        snprintf(escape, sizeof escape, "\\u%04x", byte < 0x80 ? byte : EVQI_ESCAPED_BYTE + (unsigned)byte);
+        snprintf(escape, sizeof escape, "\\u%04x", length ? byte : EVQI_ESCAPED_BYTE + byte);
     }
     evqi_text_add(out, escape);
+    return length ? length : 1;
 }
 
 void evqi_json_string(evqi_text *out, const char *string) {
     if (!string) string = "";
-    const char *end = string + strlen(string);
     evqi_text_add(out, "\"");
-    for (const char *at = string; at < end;) {
-        const unsigned char byte = (unsigned char)*at;
-        const size_t length = evqi_utf8_length(at, end);
-        if (length && byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7f) {
+    for (const char *at = string; *at;) {
+        const size_t length = evqi_printable_length(at, SIZE_MAX);
+        if (length && *at != '"' && *at != '\\') {
             at += length;
             continue;
         }
         add_bytes(out, string, (size_t)(at - string));
-        add_escape(out, byte);
-        string = ++at;
+        at += add_escape(out, at);
+        string = at;
     }
     evqi_text_add(out, string);
     evqi_text_add(out, "\"");
@@ -62,23 +69,42 @@ void evqi_json_string(evqi_text *out, const char *string) {
 
 void evqi_json_integer(evqi_text *out, uint64_t bits, bool is_signed) {
     const bool is_negative = is_signed && bits > INT64_MAX;
+    const uint64_t magnitude = is_negative ? 0 - bits : bits;
     char text[24];
-    snprintf(text, sizeof text, "%s%" PRIu64, is_negative ? "-" : "", is_negative ? 0 - bits : bits);
-    evqi_text_add(out, text);
+    snprintf(text, sizeof text, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+    (out->is_for_perfetto && magnitude > INT64_MAX ? evqi_json_string : evqi_text_add)(out, text);
 }
 
 static void add_bool(evqi_text *out, bool value) {
     evqi_text_add(out, value ? "true" : "false");
 }
 
-static void add_float(evqi_text *out, double value, evq_kind kind) {
-    if (isfinite(value)) {
-        char text[EVQI_FLOAT_TEXT_SIZE];
-        evqi_format_float(value, kind, text);
-        evqi_text_add(out, text);
-    } else {
-        evqi_json_string(out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+static size_t count_digits(const char *text) {
+    size_t count = 0;
+    for (; *text; text++) count += *text >= '0' && *text <= '9';
+    return count;
+}
+
+static void add_float(evqi_text *out, evq_kind kind, const void *place) {
+    const uint64_t bits = evqi_load_float(kind, place);
+    if (!evqi_float_is_finite(bits)) {
+        evqi_json_string(out, evqi_float_is_nan(bits)  ? "NaN"
+                              : bits & EVQI_FLOAT_SIGN ? "-Infinity"
+                                                       : "Infinity");
+        return;
     }
+    char text[EVQI_FLOAT_TEXT_SIZE];
+    evqi_format_float(bits, kind, text);
+    const bool is_quoted = out->is_for_perfetto && count_digits(text) > PERFETTO_MOST_DIGITS;
+    (is_quoted ? evqi_json_string : evqi_text_add)(out, text);
+}
+
+/* On its own, "NaN" would read back as a string. */
+static void add_variant_float(evqi_text *out, const void *place) {
+    const bool is_wrapped = !evqi_float_is_finite(evqi_load_float(EVQ_KIND_F64, place));
+    if (is_wrapped) evqi_text_add(out, "{\"float\":");
+    add_float(out, EVQ_KIND_F64, place);
+    if (is_wrapped) evqi_text_add(out, "}");
 }
 
 static void add_variant(evqi_text *out, const evq_variant *variant) {
@@ -86,12 +112,7 @@ static void add_variant(evqi_text *out, const evq_variant *variant) {
     case EVQ_VARIANT_BOOL: add_bool(out, variant->as.boolean); break;
     case EVQ_VARIANT_INT: evqi_json_integer(out, (uint64_t)variant->as.integer, true); break;
     case EVQ_VARIANT_STRING: evqi_json_string(out, variant->as.string); break;
-    case EVQ_VARIANT_FLOAT:
-        /* On its own, "NaN" would read back as a string. */
-        if (!isfinite(variant->as.real)) evqi_text_add(out, "{\"float\":");
-        add_float(out, variant->as.real, EVQ_KIND_F64);
-        if (!isfinite(variant->as.real)) evqi_text_add(out, "}");
-        break;
+    case EVQ_VARIANT_FLOAT: add_variant_float(out, &variant->as); break;
     default: evqi_text_add(out, "null"); break;
     }
 }
@@ -111,8 +132,8 @@ static void add_integer_or_enum(evqi_text *out, const evq_field *field, const vo
 void evqi_json_item(evqi_text *out, const evq_field *field, const void *item) {
     switch (field->kind) {
     case EVQ_KIND_BOOL: add_bool(out, *(const bool *)item); break;
-    case EVQ_KIND_F32: add_float(out, *(const float *)item, EVQ_KIND_F32); break;
-    case EVQ_KIND_F64: add_float(out, *(const double *)item, EVQ_KIND_F64); break;
+    case EVQ_KIND_F32:
+    case EVQ_KIND_F64: add_float(out, (evq_kind)field->kind, item); break;
     case EVQ_KIND_STRING: evqi_json_string(out, *(const char *const *)item); break;
     case EVQ_KIND_VARIANT: add_variant(out, item); break;
     case EVQ_KIND_PTR: evqi_text_add(out, "null"); break;

@@ -13,6 +13,9 @@ typedef struct evqi_text {
     char *data;
     size_t capacity;
     size_t length;
+    /* Perfetto misreads integers past INT64_MAX, numbers of more than 19 digits and lone surrogates. This
+     * writes such numbers as strings, and a byte that is not UTF-8 as the text `\xff`. */
+    bool is_for_perfetto;
 } evqi_text;
 
 /* Adds text as it is. */

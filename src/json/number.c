@@ -4,7 +4,6 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,18 +56,24 @@ static void parse_decimal(const char *at, const char *end, decimal *number) {
     for (; number->count && number->digits[number->count - 1] == '0'; number->count--) number->exponent++;
 }
 
-static double magnitude_of(decimal *number, evq_kind kind) {
+static uint64_t magnitude_of(decimal *number, evq_kind kind) {
     if (!number->count || number->exponent < -2 * MAX_DIGITS) return 0;
-    if (number->exponent > DBL_MAX_10_EXP) return HUGE_VAL;
+    if (number->exponent > DBL_MAX_10_EXP) return EVQI_FLOAT_INFINITY;
     snprintf(number->digits + number->count, EXPONENT_TEXT_SIZE, "e%d", (int)number->exponent);
-    return kind == EVQ_KIND_F32 ? strtof(number->digits, NULL) : strtod(number->digits, NULL);
+    /* Volatile, or under -ffast-math the compiler would know that the result is not an infinity. */
+    volatile evqi_scalar parsed;
+    if (kind == EVQ_KIND_F64) {
+        parsed.f64 = strtod(number->digits, NULL);
+        return parsed.u64;
+    }
+    parsed.f32 = strtof(number->digits, NULL);
+    return evqi_load_float(kind, &(uint32_t){parsed.u32});
 }
 
-double evqi_parse_float(const char *text, size_t length, evq_kind kind) {
+uint64_t evqi_parse_float(const char *text, size_t length, evq_kind kind) {
     decimal number;
     parse_decimal(text, text + length, &number);
-    const double magnitude = magnitude_of(&number, kind);
-    return number.is_negative ? -magnitude : magnitude;
+    return (number.is_negative ? EVQI_FLOAT_SIGN : 0) | magnitude_of(&number, kind);
 }
 
 bool evqi_parse_integer(const char *text, size_t length, evqi_value *value) {
@@ -88,11 +93,11 @@ bool evqi_parse_integer(const char *text, size_t length, evqi_value *value) {
 }
 
 /* Whether some number of `precision` digits reads back as `magnitude`, and if so the nearest. */
-static bool try_precision(double magnitude, evq_kind kind, int precision, decimal *number) {
+static bool try_precision(uint64_t magnitude, evq_kind kind, int precision, decimal *number) {
     char text[64];
-    snprintf(text, sizeof text, "%.*e", precision - 1, magnitude);
+    snprintf(text, sizeof text, "%.*e", precision - 1, evqi_float_number(magnitude));
     parse_decimal(text, text + strlen(text), number);
-    const double nearest = magnitude_of(number, kind);
+    const uint64_t nearest = magnitude_of(number, kind);
     if (nearest >= magnitude) return nearest == magnitude;
 
     /* A power of two has twice the room above it, so the next number up may do where the nearest does not. */
@@ -106,20 +111,20 @@ static bool try_precision(double magnitude, evq_kind kind, int precision, decima
     return magnitude_of(number, kind) == magnitude;
 }
 
-static void find_shortest(double magnitude, evq_kind kind, decimal *number) {
+static void find_shortest(uint64_t magnitude, evq_kind kind, decimal *number) {
     const bool is_f32 = kind == EVQ_KIND_F32;
     /* Up to *_DIG digits survive in a normal number, so a shorter form would show as trailing zeros. */
     int precision = is_f32 ? FLT_DIG : DBL_DIG;
-    if (magnitude < (is_f32 ? FLT_MIN : DBL_MIN)) precision = 1;
+    if (magnitude < evqi_float_bits(is_f32 ? FLT_MIN : DBL_MIN)) precision = 1;
     while (!try_precision(magnitude, kind, precision, number) && precision < 17) precision++;
 }
 
-void evqi_format_float(double value, evq_kind kind, char text[EVQI_FLOAT_TEXT_SIZE]) {
+void evqi_format_float(uint64_t bits, evq_kind kind, char text[EVQI_FLOAT_TEXT_SIZE]) {
     static const char zeros[] = "0000000000000000";
     const size_t size = EVQI_FLOAT_TEXT_SIZE;
-    const char *sign = signbit(value) ? "-" : "";
+    const char *sign = bits & EVQI_FLOAT_SIGN ? "-" : "";
     decimal number;
-    find_shortest(*sign ? -value : value, kind, &number);
+    find_shortest(evqi_float_magnitude(bits), kind, &number);
     const char *digits = number.digits;
     const int count = (int)number.count;
     const int point = count + (int)number.exponent; /* how many digits stand before the point */

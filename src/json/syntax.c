@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "base/utf8.h"
 
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, PAST_SURROGATES = 0xe000, END = -1 };
 
@@ -11,6 +12,8 @@ typedef struct scanner {
     const char *at, *end;
     evq_status status;
     evq_error *error;
+    const char *ignored_key;
+    bool takes_any_escape;
 } scanner;
 
 static int peek(const scanner *s) {
@@ -52,21 +55,6 @@ static bool expected(scanner *s, const char *what) {
     return false;
 }
 
-size_t evqi_utf8_length(const char *at, const char *end) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char first = (unsigned char)*at;
-    if (first < 0x80) return 1;
-    const size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-    if (first < 0xc0 || first > 0xf4 || length > (size_t)(end - at)) return 0;
-    uint32_t code = first & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (uint32_t)(at[i] & 0x3f);
-    }
-    const bool is_surrogate = code >= HIGH_SURROGATE && code < PAST_SURROGATES;
-    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 static bool scan_hex(scanner *s, uint32_t *code) {
     *code = 0;
     for (int i = 0; i < 4; i++) {
@@ -99,7 +87,7 @@ static bool scan_escape(scanner *s, uint32_t *code) {
         }
     }
     const bool is_half = *code >= HIGH_SURROGATE && *code < PAST_SURROGATES && !is_escaped_byte(*code);
-    if (*code && !is_half) return true;
+    if (s->takes_any_escape || (*code && !is_half)) return true;
     s->at = start;
     return refuse(s, is_half ? "this is only half of a surrogate pair" : "a string cannot hold `\\u0000`");
 }
@@ -112,7 +100,7 @@ static bool scan_string(scanner *s) {
             if (!scan_escape(s, &code)) return false;
             continue;
         }
-        const size_t length = evqi_utf8_length(s->at, s->end);
+        const size_t length = evqi_utf8_length(s->at, (size_t)(s->end - s->at));
         if (!length) return refuse(s, "the text is not UTF-8");
         s->at += length;
     }
@@ -140,14 +128,22 @@ static bool scan_number(scanner *s) {
     return scan_digits(s);
 }
 
-static bool scan_key(scanner *s) {
-    if (peek(s) != '"') return expected(s, "a key in double quotes");
-    if (!scan_string(s)) return false;
-    skip_space(s);
-    return accept(s, ":") || expected(s, "`:`");
-}
-
 static bool scan_value(scanner *s, int depth);
+
+static bool scan_member(scanner *s, int depth) {
+    if (peek(s) != '"') return expected(s, "a key in double quotes");
+    const char *key = s->at;
+    if (!scan_string(s)) return false;
+    const bool is_ignored =
+        depth == 1 && s->ignored_key && evqi_json_is((evqi_json){key, s->at}, s->ignored_key);
+    skip_space(s);
+    if (!accept(s, ":")) return expected(s, "`:`");
+    if (!is_ignored) return scan_value(s, depth);
+    s->takes_any_escape = true;
+    const bool is_sound = scan_value(s, depth);
+    s->takes_any_escape = false;
+    return is_sound;
+}
 
 /* An array or an object. */
 static bool scan_list(scanner *s, int depth) {
@@ -162,7 +158,7 @@ static bool scan_list(scanner *s, int depth) {
     if (accept(s, closer)) return true;
     do {
         skip_space(s);
-        if ((is_object && !scan_key(s)) || !scan_value(s, depth + 1)) return false;
+        if (!(is_object ? scan_member(s, depth + 1) : scan_value(s, depth + 1))) return false;
         skip_space(s);
     } while (accept(s, ","));
     return accept(s, closer) || expected(s, is_object ? "`,` or `}`" : "`,` or `]`");
@@ -188,8 +184,8 @@ static bool is_wide(scanner s) {
     return s.end - s.at >= 2 && (!s.at[0] || !s.at[1]);
 }
 
-evq_status evqi_json_check(evqi_json *text, evq_error *error) {
-    scanner s = {text->start, text->end, EVQ_OK, error};
+evq_status evqi_json_check(evqi_json *text, const char *ignored_key, evq_error *error) {
+    scanner s = {text->start, text->end, .error = error, .ignored_key = ignored_key};
     if (is_wide(s))
         return evqi_error_set(error, EVQ_ERROR_MALFORMED, "the text looks like UTF-16 or UTF-32, not UTF-8");
     skip_space(&s);
@@ -204,7 +200,7 @@ evq_status evqi_json_check(evqi_json *text, evq_error *error) {
 }
 
 bool evqi_json_next(evqi_json *rest, evqi_json *value) {
-    scanner s = {rest->start, rest->end, EVQ_OK, NULL};
+    scanner s = {rest->start, rest->end, .takes_any_escape = true};
     skip_space(&s);
     accept(&s, "[{,:");
     skip_space(&s);
@@ -227,7 +223,7 @@ static size_t encode_utf8(uint32_t code, char bytes[4]) {
 }
 
 size_t evqi_json_unescape(evqi_json string, char *text, size_t capacity) {
-    scanner s = {string.start + 1, string.end - 1, EVQ_OK, NULL};
+    scanner s = {.at = string.start + 1, .end = string.end - 1};
     size_t length = 0;
     while (s.at < s.end) {
         char bytes[4] = {*s.at};
@@ -244,4 +240,10 @@ size_t evqi_json_unescape(evqi_json string, char *text, size_t capacity) {
     }
     if (capacity) text[length < capacity ? length : capacity - 1] = '\0';
     return length;
+}
+
+bool evqi_json_is(evqi_json value, const char *string) {
+    char text[16];
+    return *value.start == '"' && evqi_json_unescape(value, text, sizeof text) < sizeof text &&
+           strcmp(text, string) == 0;
 }

@@ -15,8 +15,11 @@ typedef struct evqi_json {
 } evqi_json;
 
 /* Checks that `text` is one value, and trims the white space around it. On failure, which is
- * EVQ_ERROR_TRUNCATED or EVQ_ERROR_MALFORMED, `text->start` is the place of the fault. */
-evq_status evqi_json_check(evqi_json *text, evq_error *error);
+ * EVQ_ERROR_TRUNCATED or EVQ_ERROR_MALFORMED, `text->start` is the place of the fault.
+ *
+ * Escapes that a C string cannot hold are refused, but for those within the outermost object's `ignored_key`,
+ * whose strings must therefore not be unescaped. */
+evq_status evqi_json_check(evqi_json *text, const char *ignored_key, evq_error *error);
 
 /* Takes the next value from the inside of a checked array or object, where keys count as values. `rest`
  * starts as the whole array or object. False at its end. */
@@ -25,8 +28,8 @@ bool evqi_json_next(evqi_json *rest, evqi_json *value);
 /* Unescapes a checked string into `capacity` bytes, as snprintf would, and returns its whole length. */
 size_t evqi_json_unescape(evqi_json string, char *text, size_t capacity);
 
-/* The length of the valid UTF-8 sequence that starts at `at`, or 0. */
-size_t evqi_utf8_length(const char *at, const char *end);
+/* Whether a checked value is this string, which is at most 15 bytes long. */
+bool evqi_json_is(evqi_json value, const char *string);
 
 /* A byte that is not valid UTF-8 is written as the escape for this plus its value, as Python does. */
 enum { EVQI_ESCAPED_BYTE = 0xdc00 };

@@ -1,6 +1,8 @@
 /* Comparing arguments, value by value. */
 #include "base/fields.h"
+#include "base/floats.h"
 #include "base/path.h"
+#include "base/utf8.h"
 #include "log/compare.h"
 #include "json/json_write.h"
 
@@ -20,34 +22,25 @@ bool evqi_tell_values(const evqi_comparison *comparison, const char *a, const ch
 
 /* ---- Single values ---- */
 
-static double as_double(value v) {
+static uint64_t as_float(value v) {
     const evq_kind kind = (evq_kind)v.field->kind;
-    if (evqi_kind_is_float(kind))
-        return kind == EVQ_KIND_F32 ? (double)*(const float *)v.place : *(const double *)v.place;
+    if (evqi_kind_is_float(kind)) return evqi_load_float(kind, v.place);
     const uint64_t bits = evqi_load_integer(kind, v.place);
-    return evqi_kind_is_signed(kind) ? (double)(int64_t)bits : (double)bits;
-}
-
-/* By its bits, since a game may build with -ffast-math. */
-static bool is_nan(uint64_t bits) {
-    return (bits & INT64_MAX) > UINT64_C(0x7ff0000000000000);
+    return evqi_float_bits(evqi_kind_is_signed(kind) ? (double)(int64_t)bits : (double)bits);
 }
 
 /* Bit for bit, except that processors make different NaNs. */
-static bool are_same_float(double a, double b) {
-    uint64_t a_bits, b_bits;
-    memcpy(&a_bits, &a, sizeof a);
-    memcpy(&b_bits, &b, sizeof b);
-    return a_bits == b_bits || (is_nan(a_bits) && is_nan(b_bits));
+static bool are_same_float(uint64_t a, uint64_t b) {
+    return a == b || (evqi_float_is_nan(a) && evqi_float_is_nan(b));
 }
 
 static bool are_same_number(value a, value b) {
     const evq_kind a_kind = (evq_kind)a.field->kind, b_kind = (evq_kind)b.field->kind;
     if (evqi_kind_is_float(a_kind) || evqi_kind_is_float(b_kind)) {
-        if (are_same_float(as_double(a), as_double(b))) return true;
+        if (are_same_float(as_float(a), as_float(b))) return true;
         /* An argument that was widened now keeps digits that the log never had. */
         return a_kind == EVQ_KIND_F32 && b_kind == EVQ_KIND_F64 &&
-               are_same_float(as_double(a), (float)as_double(b));
+               are_same_float(as_float(a), evqi_round_float(EVQ_KIND_F32, as_float(b)));
     }
     const uint64_t bits = evqi_load_integer(a_kind, a.place);
     if (bits != evqi_load_integer(b_kind, b.place)) return false;
@@ -67,7 +60,8 @@ static bool are_same_variant(const evq_variant *a, const evq_variant *b) {
     switch (a->kind) {
     case EVQ_VARIANT_BOOL: return a->as.boolean == b->as.boolean;
     case EVQ_VARIANT_INT: return a->as.integer == b->as.integer;
-    case EVQ_VARIANT_FLOAT: return are_same_float(a->as.real, b->as.real);
+    case EVQ_VARIANT_FLOAT:
+        return are_same_float(evqi_load_float(EVQ_KIND_F64, &a->as), evqi_load_float(EVQ_KIND_F64, &b->as));
     case EVQ_VARIANT_STRING: return strcmp(a->as.string, b->as.string) == 0;
     default: return true;
     }
@@ -88,10 +82,7 @@ static bool are_same(value a, value b) {
 static const char *show(value v, char text[SHOWN_SIZE]) {
     evqi_text out = {.data = text, .capacity = SHOWN_SIZE};
     evqi_json_item(&out, v.field, v.place);
-    if (out.length < SHOWN_SIZE) return text;
-    size_t end = SHOWN_SIZE - sizeof "...";
-    while (end && ((unsigned char)text[end] & 0xc0) == 0x80) end--; /* not within a character */
-    memcpy(text + end, "...", sizeof "...");
+    if (out.length >= SHOWN_SIZE) evqi_end_with_dots(text, SHOWN_SIZE);
     return text;
 }
 

@@ -1,14 +1,10 @@
 #include "object/assign.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/names.h"
-
-/* Halfway from the largest f32 to 2^128: anything smaller rounds to a finite f32. */
-static const double f32_overflow = 0x1.ffffffp127;
 
 static const char *what_it_takes(evq_kind kind) {
     switch (kind) {
@@ -55,7 +51,10 @@ static void append_value(evq_error *error, evqi_value value) {
 /* Many scripting languages have only floats, so a whole one counts as an integer. */
 static evqi_value whole_if_possible(evqi_value value) {
     if (value.variant.kind != EVQ_VARIANT_FLOAT) return value;
-    const double real = value.variant.as.real;
+    const uint64_t bits = evqi_load_float(EVQ_KIND_F64, &value.variant.as);
+    const uint64_t magnitude = evqi_float_magnitude(bits);
+    if (!evqi_float_is_finite(bits) || (magnitude && magnitude < evqi_float_bits(1))) return value;
+    const double real = evqi_float_number(bits);
     if (real >= 0x1p63 && real < 0x1p64) return evqi_integer_value((uint64_t)real, false);
     if (real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real)
         value.variant = evq_int((int64_t)real);
@@ -82,12 +81,10 @@ static bool assign_float(evq_kind kind, evqi_value value, evqi_scalar *item) {
         item->f64 = value.is_huge ? (double)(uint64_t)variant.as.integer : (double)variant.as.integer;
     } else if (variant.kind != EVQ_VARIANT_FLOAT) {
         return false;
-    } else if (kind == EVQ_KIND_F32) {
-        const double real = variant.as.real;
-        if (isfinite(real) && (real >= f32_overflow || real <= -f32_overflow)) return false;
-        item->f32 = (float)real;
     } else {
-        item->f64 = variant.as.real;
+        const uint64_t bits = evqi_load_float(EVQ_KIND_F64, &variant.as);
+        if (evqi_float_is_finite(bits) && !evqi_float_is_finite(evqi_round_float(kind, bits))) return false;
+        evqi_store_float(kind, item, bits);
     }
     return true;
 }

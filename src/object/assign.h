@@ -5,6 +5,7 @@
 #include <evq/variant.h>
 
 #include "base/fields.h"
+#include "base/floats.h"
 #include "base/path.h"
 
 /* A variant that can also hold the upper half of u64. */
@@ -16,6 +17,13 @@ typedef struct evqi_value {
 /* An integer from its bits, as evqi_load_integer gives them. */
 static inline evqi_value evqi_integer_value(uint64_t bits, bool is_signed) {
     return (evqi_value){evq_int((int64_t)bits), !is_signed && bits > INT64_MAX};
+}
+
+/* A float from its bits, as evqi_load_float gives them. */
+static inline evqi_value evqi_float_value(uint64_t bits) {
+    evqi_value value = {.variant = {.kind = EVQ_VARIANT_FLOAT}};
+    evqi_store_float(EVQ_KIND_F64, &value.variant.as, bits);
+    return value;
 }
 
 /* Converts `value` to one of the field's values, if it fits. A string stays borrowed. */

@@ -21,8 +21,8 @@ static evqi_value load(const evqi_location *location) {
     const evq_kind kind = evqi_stored_kind(location->field);
     switch (kind) {
     case EVQ_KIND_BOOL: return (evqi_value){.variant = evq_bool(*(const bool *)place)};
-    case EVQ_KIND_F32: return (evqi_value){.variant = evq_float(*(const float *)place)};
-    case EVQ_KIND_F64: return (evqi_value){.variant = evq_float(*(const double *)place)};
+    case EVQ_KIND_F32:
+    case EVQ_KIND_F64: return evqi_float_value(evqi_load_float(kind, place));
     case EVQ_KIND_STRING: return (evqi_value){.variant = evq_string(*(const char *const *)place)};
     case EVQ_KIND_VARIANT: return (evqi_value){.variant = *(const evq_variant *)place};
     case EVQ_KIND_PTR:

@@ -7,6 +7,7 @@
 #include "base/args.h"
 #include "base/error.h"
 #include "base/fields.h"
+#include "base/floats.h"
 #include "base/path.h"
 
 /* Here `from` is always what was stored, and `to` is today's. */
@@ -23,14 +24,6 @@ static bool float_holds_integer(evq_kind kind, uint64_t magnitude) {
     return !magnitude || evqi_highest_bit(magnitude) - evqi_lowest_bit(magnitude) < digits;
 }
 
-static void store_float(evq_kind kind, void *place, double value) {
-    if (kind == EVQ_KIND_F32) {
-        *(float *)place = (float)value;
-    } else {
-        *(double *)place = value;
-    }
-}
-
 static evq_status convert_integer(const conversion *c, evq_kind from, const void *item, evq_kind to,
                                   void *place, const evqi_path *path) {
     const uint64_t bits = evqi_load_integer(from, item);
@@ -43,7 +36,7 @@ static evq_status convert_integer(const conversion *c, evq_kind from, const void
                                   magnitude, evqi_kind_name(to));
     }
     if (evqi_kind_is_float(to)) {
-        store_float(to, place, is_negative ? -(double)magnitude : (double)magnitude);
+        evqi_store_float(to, place, (is_negative ? EVQI_FLOAT_SIGN : 0) | evqi_float_bits((double)magnitude));
     } else {
         evqi_store_integer(to, place, bits);
     }
@@ -52,13 +45,12 @@ static evq_status convert_integer(const conversion *c, evq_kind from, const void
 
 static evq_status convert_float(const conversion *c, evq_kind from, const void *item, evq_kind to,
                                 void *place, const evqi_path *path) {
-    const double value = from == EVQ_KIND_F32 ? *(const float *)item : *(const double *)item;
-    const bool is_finite = value >= -DBL_MAX && value <= DBL_MAX;
-    if (is_finite && (value > FLT_MAX || value < -FLT_MAX || (float)value != value)) {
+    const uint64_t bits = evqi_load_float(from, item);
+    if (evqi_float_is_finite(bits) && evqi_round_float(to, bits) != bits) {
         return evqi_error_at_path(c->error, EVQ_ERROR_INCOMPATIBLE, path, " is %.17g, which f32 cannot hold",
-                                  value);
+                                  evqi_float_number(bits));
     }
-    store_float(to, place, value);
+    evqi_store_float(to, place, bits);
     return EVQ_OK;
 }
 

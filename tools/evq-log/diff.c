@@ -12,25 +12,18 @@ static void step(input *in) {
 
 static void print_side(const char *label, const input *in) {
     const evqi_item *item = &in->item;
-    printf("%s is %s\n", label, in->path);
+    printf("%s is %s\n", label, printable(in->path));
     if (item->subject) {
         fputs("  ", stdout);
         print_event(item->subject, item->subject->now.event.time);
         fputs(", ", stdout);
-        print_origin(item->subject);
-        fputs("\n    ", stdout);
-        print_args(&item->subject->now.event);
-        putchar('\n');
+        print_origin_and_args(item->subject);
     }
     if (item->cause) {
         fputs("  while handling ", stdout);
         print_event(item->cause, item->cause->now.event.time);
         putchar('\n');
     }
-}
-
-static bool is_unreadable(const input *in) {
-    return in->error.status != EVQ_OK && in->error.status != EVQ_ERROR_TRUNCATED;
 }
 
 static bool find_difference(input *a, input *b) {
@@ -40,12 +33,10 @@ static bool find_difference(input *a, input *b) {
         if (a->item.kind == EVQI_ITEM_LOG_END) return false;
         step(a);
         step(b);
-        if (is_unreadable(a) || is_unreadable(b)) return false;
+        if (input_is_unreadable(a) || input_is_unreadable(b)) return false;
     }
     input_clear_progress(a);
-    fputs("The first difference: ", stdout);
-    print_text(difference.message);
-    putchar('\n');
+    printf("The first difference: %s\n", difference.message);
     print_side("A", a);
     print_side("B", b);
     return true;

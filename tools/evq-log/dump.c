@@ -13,15 +13,17 @@ typedef struct line {
     evq_fate fate;
 } line;
 
-/* Lines come in the order in which deliveries begin, but tell how they end. So they wait for the end of the
- * outermost one. A running event's note is the index of its line. */
+/* Lines come in the order in which deliveries begin, but tell how they end. So they wait while any of them is
+ * unfinished. A running event's note is the index of its line, or NO_LINE if the filter dropped it. */
 typedef struct dump {
     const request *asked;
     input in;
     bool *is_type_wanted;
     line *lines;
-    size_t count, capacity;
+    size_t count, capacity, unfinished;
 } dump;
+
+#define NO_LINE SIZE_MAX
 
 static bool select_types(dump *d) {
     const evq_schema *schema = d->in.reader.schema;
@@ -58,10 +60,9 @@ static void print_members(evq_event event) {
     evqi_json_members(&(evqi_text){.file = stdout}, &event);
 }
 
-static void print_line(const dump *d, line l) {
+static void print_line(line l) {
     const evqi_logged *logged = l.logged;
     const evq_pending *pending = &l.pending;
-    if (!is_wanted(d, &pending->event)) return;
     putchar('{');
     print_members(pending->event);
     printf(",\"meta\":{\"number\":%" PRIu64 ",\"fate\":\"%s\",\"origin\":\"%s\"", logged->number,
@@ -76,7 +77,7 @@ static void print_line(const dump *d, line l) {
     if (!pending->event.args) fputs(",\"args_missing\":true", stdout);
     if (logged->site.file) {
         fputs(",\"file\":", stdout);
-        print_json_string(logged->site.file);
+        evqi_json_string(&(evqi_text){.file = stdout}, logged->site.file);
         printf(",\"line\":%d", logged->site.line);
     }
     puts("}}");
@@ -90,18 +91,29 @@ static line line_for(evqi_logged *logged, evq_fate fate) {
     return l;
 }
 
-static void add_line(dump *d, evqi_logged *logged, evq_fate fate) {
+/* Returns its index, or NO_LINE. */
+static size_t add_line(dump *d, evqi_logged *logged, evq_fate fate) {
+    const line l = line_for(logged, fate);
+    if (!is_wanted(d, &l.pending.event)) return NO_LINE;
     if (d->count == d->capacity) {
         d->capacity = 2 * d->capacity + 16;
         d->lines = reallocate(d->lines, d->capacity, sizeof(line));
     }
-    if (fate == EVQ_FATE_RUNNING) *(size_t *)logged->note = d->count;
-    d->lines[d->count++] = line_for(evqi_logged_retain(logged), fate);
+    evqi_logged_retain(logged);
+    d->unfinished += fate == EVQ_FATE_RUNNING;
+    d->lines[d->count] = l;
+    return d->count++;
 }
 
-static void print_lines(dump *d) {
+static void finish_line(dump *d, size_t index, evq_fate fate) {
+    if (index == NO_LINE) return;
+    d->lines[index].fate = fate;
+    d->unfinished--;
+}
+
+static void flush_lines(dump *d) {
     for (size_t i = 0; i < d->count; i++) {
-        print_line(d, d->lines[i]);
+        if (!input_has_given_up(&d->in)) print_line(d->lines[i]);
         evqi_events_release(&d->in.reader.events, d->lines[i].logged);
     }
     d->count = 0;
@@ -110,13 +122,22 @@ static void print_lines(dump *d) {
 static void follow(dump *d, const evqi_item *item) {
     switch (item->kind) {
     case EVQI_ITEM_SEND:
-    case EVQI_ITEM_DELIVER: add_line(d, item->subject, EVQ_FATE_RUNNING); return;
-    case EVQI_ITEM_END: d->lines[*(size_t *)item->subject->note].fate = evqi_fate_of(item->outcome); break;
+    case EVQI_ITEM_DELIVER:
+        *(size_t *)item->subject->note = add_line(d, item->subject, EVQ_FATE_RUNNING);
+        break;
+    case EVQI_ITEM_END: finish_line(d, *(size_t *)item->subject->note, evqi_fate_of(item->outcome)); break;
     case EVQI_ITEM_CANCEL:
     case EVQI_ITEM_SWEPT: add_line(d, item->subject, EVQ_FATE_CANCELLED); break;
-    default: return;
+    default: break;
     }
-    if (!item->is_inside) print_lines(d);
+    if (!d->unfinished) flush_lines(d);
+}
+
+static void print_pending(const dump *d) {
+    for (evqi_logged *logged = d->in.reader.events.oldest; logged; logged = logged->newer) {
+        const line l = line_for(logged, EVQ_FATE_PENDING);
+        if (is_wanted(d, &l.pending.event)) print_line(l);
+    }
 }
 
 int run_dump(const request *asked) {
@@ -126,9 +147,8 @@ int run_dump(const request *asked) {
     const bool has_types = select_types(&d);
     if (has_types) {
         while (!ferror(stdout) && input_next(&d.in)) follow(&d, &d.in.item);
-        print_lines(&d);
-        for (evqi_logged *logged = d.in.reader.events.oldest; logged; logged = logged->newer)
-            print_line(&d, line_for(logged, EVQ_FATE_PENDING));
+        flush_lines(&d);
+        if (!input_has_given_up(&d.in)) print_pending(&d);
     }
     free(d.lines);
     free(d.is_type_wanted);

@@ -46,10 +46,10 @@ static void count(node *nodes, const evqi_item *item) {
     }
 }
 
-/* A hand-written schema's names can hold anything but control characters. */
+/* A hand-written schema's names can hold anything. */
 static void print_label(const char *name, uint64_t unheard) {
     fputs("label=\"", stdout);
-    for (; *name; name++) {
+    for (name = printable(name); *name; name++) {
         if (*name == '"' || *name == '\\') putchar('\\');
         putchar(*name);
         if (*name == '&') fputs("amp;", stdout);
@@ -74,6 +74,17 @@ static void print_node(const evq_schema *schema, evq_type type, const node *n) {
     }
 }
 
+static void print_graph(const evq_schema *schema, const node *nodes) {
+    puts("digraph causes {\n"
+         "  rankdir=LR;\n"
+         "  node [shape=box, style=\"rounded,filled\", fillcolor=\"#e4eefa\", fontname=Helvetica];\n"
+         "  edge [fontname=Helvetica, fontsize=11];");
+    for (evq_type type = 0; type <= schema->type_count; type++) {
+        if (nodes[type].is_used) print_node(schema, type, &nodes[type]);
+    }
+    puts("}");
+}
+
 int run_graph(const request *asked) {
     input in;
     if (!input_open(&in, asked->path, 0)) return EXIT_TROUBLE;
@@ -82,15 +93,8 @@ int run_graph(const request *asked) {
     while (input_next(&in)) {
         if (in.item.subject) count(nodes, &in.item);
     }
-    puts("digraph causes {\n"
-         "  rankdir=LR;\n"
-         "  node [shape=box, style=\"rounded,filled\", fillcolor=\"#e4eefa\", fontname=Helvetica];\n"
-         "  edge [fontname=Helvetica, fontsize=11];");
-    for (evq_type type = 0; type <= schema->type_count; type++) {
-        if (nodes[type].is_used) print_node(schema, type, &nodes[type]);
-        free(nodes[type].edges);
-    }
-    puts("}");
+    if (!input_has_given_up(&in)) print_graph(schema, nodes);
+    for (evq_type type = 0; type <= schema->type_count; type++) free(nodes[type].edges);
     free(nodes);
     return input_close(&in);
 }

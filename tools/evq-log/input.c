@@ -1,5 +1,9 @@
+#ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
+#endif
+#ifndef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
+#endif
 
 #include "input.h"
 
@@ -15,6 +19,7 @@
 #define IS_TERMINAL(file) isatty(fileno(file))
 #endif
 
+#include "base/file.h"
 #include "print.h"
 
 enum { ITEMS_PER_LOOK = 1 << 16 };
@@ -23,10 +28,6 @@ static long measure(FILE *file) {
     if (fseek(file, 0, SEEK_END) != 0) return 0;
     const long size = ftell(file);
     return fseek(file, 0, SEEK_SET) == 0 && size > 0 ? size : 0;
-}
-
-static size_t read_file(void *buffer, size_t size, void *file) {
-    return fread(buffer, 1, size, file);
 }
 
 bool input_open(input *in, const char *path, size_t note_size) {
@@ -38,7 +39,7 @@ bool input_open(input *in, const char *path, size_t note_size) {
     }
     *in = (input){.path = path, .file_size = IS_TERMINAL(stderr) ? measure(file) : 0};
     evqi_memory_init(&in->memory, NULL, NULL);
-    evqi_log_open(&in->reader, (evq_input){read_file, file}, file, &in->memory, note_size);
+    evqi_log_open(&in->reader, evqi_file_input(file), file, &in->memory, note_size);
     if (input_next(in)) return true;
     input_close(in);
     return false;
@@ -67,6 +68,14 @@ bool input_next(input *in) {
     if (in->item.kind != EVQI_ITEM_LOG_END) return true;
     input_clear_progress(in);
     return false;
+}
+
+bool input_is_unreadable(const input *in) {
+    return in->error.status != EVQ_OK && in->error.status != EVQ_ERROR_TRUNCATED;
+}
+
+bool input_has_given_up(const input *in) {
+    return in->error.status == EVQ_ERROR_MEMORY || in->error.status == EVQ_ERROR_IO;
 }
 
 int input_close(input *in) {

@@ -26,6 +26,13 @@ void input_yield_terminal(input *in);
 /* Moves `item` on. False at the end, however it comes; `item` is then a LOG_END. */
 bool input_next(input *in);
 
+/* Whether reading stopped for anything but the file's end, be that whole or cut short. */
+bool input_is_unreadable(const input *in);
+
+/* Whether it stopped for want of memory or for a failed read. The file then says more than has been seen, so
+ * no total and no event's fate may be told. */
+bool input_has_given_up(const input *in);
+
 /* Takes the progress off the screen. */
 void input_clear_progress(input *in);
 

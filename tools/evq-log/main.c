@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/floats.h"
 #include "commands.h"
 #include "print.h"
 
@@ -71,7 +72,9 @@ static bool set_depth(request *asked, const char *text) {
 static bool set_tick(request *asked, const char *text) {
     char *end;
     asked->tick = strtod(text, &end);
-    return !*end && asked->tick > 0 && asked->tick <= 1e12;
+    const uint64_t bits = evqi_load_float(EVQ_KIND_F64, &asked->tick);
+    return !*end && bits &&
+           bits <= evqi_float_bits(1e12); /* those of a negative number or a NaN are larger */
 }
 
 static bool set_number(request *asked, const char *text) {

@@ -69,15 +69,17 @@ static int busiest_first(const void *a, const void *b) {
 static void print_table(const tally *tallies, size_t count) {
     int width = (int)strlen("type");
     for (size_t i = 0; i < count; i++) {
-        if ((int)strlen(tallies[i].name) > width) width = (int)strlen(tallies[i].name);
+        const int length = (int)strlen(printable(tallies[i].name));
+        if (length > width) width = length;
     }
     printf(
         "\n%-*s  loaded   posted     sent delivered cancelled unheard      bytes  delay: least, mean, most\n",
         width, "type");
     for (const tally *t = tallies; t < tallies + count; t++) {
-        printf(
-            "%-*s %7" PRIu64 " %8" PRIu64 " %8" PRIu64 " %9" PRIu64 " %9" PRIu64 " %7" PRIu64 " %10" PRIu64,
-            width, t->name, t->loaded, t->posted, t->sent, t->delivered, t->cancelled, t->unheard, t->bytes);
+        printf("%-*s %7" PRIu64 " %8" PRIu64 " %8" PRIu64 " %9" PRIu64 " %9" PRIu64 " %7" PRIu64
+               " %10" PRIu64,
+               width, printable(t->name), t->loaded, t->posted, t->sent, t->delivered, t->cancelled,
+               t->unheard, t->bytes);
         if (t->posted)
             printf("  %" PRId64 ", %.0f, %" PRId64, t->least_delay, t->total_delay / (double)t->posted,
                    t->most_delay);
@@ -89,13 +91,29 @@ static void print_unheard(const tally *tallies, size_t count) {
     const char *heading = "\nNobody heard:\n";
     for (const tally *t = tallies; t < tallies + count; t++) {
         if (!t->unheard) continue;
-        printf("%s  %" PRIu64 " %s; the first was ", heading, t->unheard, t->name);
+        printf("%s  %" PRIu64 " %s; the first was ", heading, t->unheard, printable(t->name));
         print_event(t->first_unheard, t->first_unheard_time);
         fputs(", ", stdout);
         print_origin(t->first_unheard);
         putchar('\n');
         heading = "";
     }
+}
+
+static void print_stats(const stats *s, const input *in) {
+    const evq_schema *schema = in->reader.schema;
+    printf("schema:       %s\n", printable(schema->name));
+    printf("bytes:        %" PRIu64 "\n", in->reader.blocks.sound_size);
+    printf("time:         %" PRId64 " to %" PRId64 "\n", s->first_time, s->last_time);
+    printf("dispatches:   %" PRIu64 "\n", s->dispatches);
+    printf("loads:        %" PRIu64 "\n", s->loads);
+    printf("events:       %" PRIu64 "\n", in->reader.events.made);
+    printf("pending:      %zu at most, %zu at the end\n", s->peak_pending, in->reader.events.pending);
+    qsort(s->tallies, schema->type_count, sizeof(tally), busiest_first);
+    size_t used = 0;
+    while (used < schema->type_count && traffic(&s->tallies[used])) used++;
+    print_table(s->tallies, used);
+    print_unheard(s->tallies, used);
 }
 
 int run_stats(const request *asked) {
@@ -108,19 +126,9 @@ int run_stats(const request *asked) {
         s.tallies[type].name = schema->types[type].name;
     while (input_next(&in)) count(&s, &in);
 
-    printf("schema:       %s\n", schema->name);
-    printf("bytes:        %" PRIu64 "\n", in.reader.blocks.sound_size);
-    printf("time:         %" PRId64 " to %" PRId64 "\n", s.first_time, s.last_time);
-    printf("dispatches:   %" PRIu64 "\n", s.dispatches);
-    printf("loads:        %" PRIu64 "\n", s.loads);
-    printf("events:       %" PRIu64 "\n", in.reader.events.made);
-    printf("pending:      %zu at most, %zu at the end\n", s.peak_pending, in.reader.events.pending);
-    qsort(s.tallies, schema->type_count, sizeof(tally), busiest_first);
-    size_t used = 0;
-    while (used < schema->type_count && traffic(&s.tallies[used])) used++;
-    print_table(s.tallies, used);
-    print_unheard(s.tallies, used);
-    for (size_t i = 0; i < used; i++) evqi_events_release(&in.reader.events, s.tallies[i].first_unheard);
+    if (!input_has_given_up(&in)) print_stats(&s, &in);
+    for (size_t i = 0; i < schema->type_count; i++)
+        evqi_events_release(&in.reader.events, s.tallies[i].first_unheard);
     free(s.tallies);
     return input_close(&in);
 }

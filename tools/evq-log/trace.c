@@ -1,7 +1,10 @@
 /* evq-log trace: Chrome's trace event format, which Perfetto opens.
  *
  * Handlers take no game time, and a viewer cannot show a slice of no width. So everything that happens takes
- * a microsecond, and starts at its time or as soon afterwards as there is room. */
+ * a microsecond, and starts at its time or as soon afterwards as there is room.
+ *
+ * A polled event causes what the loop's body does, so its slice stays open for as long as the reader holds it
+ * to be the cause. */
 #include <inttypes.h>
 
 #include "base/names.h"
@@ -9,6 +12,9 @@
 #include "print.h"
 
 enum { OUTSIDE_TRACK = 1, FIRST_PHASE_TRACK };
+
+/* Perfetto counts nanoseconds in an int64_t, and a double must still tell one microsecond from the next. */
+static const double latest_moment = 0x1p52;
 
 /* An event's note: where its arrow starts, until it is drawn. */
 typedef struct arrow {
@@ -22,14 +28,20 @@ typedef struct tracer {
     double offset;  /* from game time, which a load may wind back */
     unsigned track; /* of the outermost delivery */
     uint64_t open_slices;
+    bool is_in_poll_body; /* the outermost slice is a polled event's, whose delivery has ended */
 } tracer;
+
+static void print_json_string(const char *text) {
+    evqi_json_string(&(evqi_text){.file = stdout, .is_for_perfetto = true}, text);
+}
 
 static double next_moment(tracer *t) {
     return ++t->cursor;
 }
 
 static void catch_up(tracer *t, evq_time time) {
-    const double moment = (double)time * t->tick + t->offset;
+    double moment = (double)time * t->tick + t->offset;
+    if (moment > latest_moment) moment = latest_moment;
     if (moment - 1 > t->cursor) t->cursor = moment - 1;
 }
 
@@ -56,19 +68,20 @@ static void print_details(const evqi_logged *logged) {
     const evq_event *event = &logged->now.event;
     printf(",\"args\":{\"number\":%" PRIu64 ",\"time\":\"%" PRId64 "\"", logged->number, event->time);
     if (event->target != EVQ_ALL) printf(",\"target\":\"%" PRIu64 "\"", event->target);
+    if (logged->cause) printf(",\"cause\":%" PRIu64, logged->cause);
     if (logged->site.file) {
         fputs(",\"file\":", stdout);
         print_json_string(logged->site.file);
         printf(",\"line\":%d", logged->site.line);
     }
     fputs(",\"arguments\":", stdout);
-    print_args(event);
+    print_args(&(evqi_text){.file = stdout, .is_for_perfetto = true}, event);
     fputs("}}", stdout);
 }
 
 static void trace_post(tracer *t, const evqi_item *item) {
     arrow *start = item->subject->note;
-    if (item->is_inside) {
+    if (t->open_slices) {
         *start = (arrow){next_moment(t), t->track};
         return;
     }
@@ -93,7 +106,7 @@ static void draw_arrow(const tracer *t, const evqi_logged *logged) {
 
 static void open_slice(tracer *t, const evqi_item *item) {
     const evq_event *event = &item->subject->now.event;
-    if (!item->is_inside) {
+    if (!t->open_slices) {
         t->track = item->kind == EVQI_ITEM_SEND ? OUTSIDE_TRACK : FIRST_PHASE_TRACK + event->phase;
         catch_up(t, event->time);
     }
@@ -109,15 +122,27 @@ static void close_slice(tracer *t, evq_fate fate) {
     t->open_slices--;
 }
 
-static void trace_item(tracer *t, const evqi_item *item) {
+static void end_poll_body(tracer *t) {
+    if (t->is_in_poll_body) close_slice(t, EVQ_FATE_HANDLED);
+    t->is_in_poll_body = false;
+}
+
+static void trace_item(tracer *t, const evqi_item *item, const evqi_logged *polled) {
+    if (!polled || item->kind == EVQI_ITEM_DELIVER) end_poll_body(t);
     switch (item->kind) {
     case EVQI_ITEM_POST: trace_post(t, item); break;
     case EVQI_ITEM_SEND:
     case EVQI_ITEM_DELIVER: open_slice(t, item); break;
-    case EVQI_ITEM_END: close_slice(t, evqi_fate_of(item->outcome)); break;
+    case EVQI_ITEM_END:
+        if (item->subject == polled) {
+            t->is_in_poll_body = true;
+        } else {
+            close_slice(t, evqi_fate_of(item->outcome));
+        }
+        break;
     case EVQI_ITEM_CANCEL:
     case EVQI_ITEM_SWEPT:
-        begin_entry('i', "cancel ", name_of(item->subject), item->is_inside ? t->track : OUTSIDE_TRACK,
+        begin_entry('i', "cancel ", name_of(item->subject), t->open_slices ? t->track : OUTSIDE_TRACK,
                     next_moment(t));
         fputs(",\"s\":\"t\"", stdout);
         print_details(item->subject);
@@ -143,8 +168,10 @@ int run_trace(const request *asked) {
     name_track(OUTSIDE_TRACK, "outside handlers");
     for (evq_phase phase = 0; phase < schema->phase_count; phase++)
         name_track(FIRST_PHASE_TRACK + phase, schema->phases[phase].name);
-    while (!ferror(stdout) && input_next(&in)) trace_item(&t, &in.item);
-    while (t.open_slices) close_slice(&t, EVQ_FATE_RUNNING);
+    while (!ferror(stdout) && input_next(&in)) trace_item(&t, &in.item, in.reader.polled);
+    const evq_fate last_fate = input_has_given_up(&in) ? EVQ_FATE_UNKNOWN : EVQ_FATE_RUNNING;
+    while (t.open_slices > t.is_in_poll_body) close_slice(&t, last_fate);
+    end_poll_body(&t);
     puts("\n]}");
     return input_close(&in);
 }

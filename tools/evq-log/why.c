@@ -42,7 +42,7 @@ static bool find_ancestry(const request *asked, ancestry *found) {
     }
     if (item->subject) {
         memcpy(found, item->subject->note, ancestry_size(asked->depth));
-    } else {
+    } else if (!input_is_unreadable(&in)) {
         complain("%s has no event %" PRIu64 ": it has %" PRIu64, in.path, asked->number,
                  in.reader.events.made);
     }
@@ -80,7 +80,7 @@ static story plan(const request *asked, const ancestry *causes) {
     return s;
 }
 
-/* False if the file has changed since the first reading. */
+/* False if reading fails, or if the file has changed since the first reading. */
 static bool gather(story *s, input *in) {
     size_t missing = s->count;
     while (missing && input_next(in)) {
@@ -116,10 +116,7 @@ static void print_step(const step *st, const char *lead) {
     } else {
         printf(" (%s), ", evq_fate_name(logged->fate));
     }
-    print_origin(logged);
-    fputs("\n    ", stdout);
-    print_args(&logged->now.event);
-    putchar('\n');
+    print_origin_and_args(logged);
 }
 
 static void print_story(const story *s) {
@@ -146,8 +143,8 @@ static int tell(story *s, const char *path) {
     const bool is_whole = gather(s, &in);
     if (is_whole) {
         follow_to_its_fate(s, &in);
-        print_story(s);
-    } else {
+        if (!input_has_given_up(&in)) print_story(s);
+    } else if (!input_is_unreadable(&in)) {
         complain("%s changed while it was being read", path);
     }
     for (size_t i = 0; i < s->count; i++) evqi_events_release(&in.reader.events, s->steps[i].logged);
