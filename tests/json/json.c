@@ -94,6 +94,22 @@ static void text_may_be_written_in_many_ways(void **state) {
         "'time':-5,'target':7,'sender':0,'priority':-1,'phase':'ui','hops':2,'missed':4,");
 }
 
+static void meta_may_hold_what_a_string_cannot(void **state) {
+    (void)state;
+    check_rewrites("{'meta':'\\u0000','event':'Hit'}", "'event':'Hit'");
+    check_rewrites("{'event':'Hit','m\\u0065ta':{'\\u0000':['\\ud800','\\udc00\\ud83d\\u0041']},'time':4}",
+                   "'time':4");
+    check_refuses("{'meta':0,'event':'Hit','args':{'weapon':'\\u0000'}}", EVQ_ERROR_MALFORMED, "cannot hold");
+    check_refuses("{'event':'Hit','args':{'meta':'\\u0000'}}", EVQ_ERROR_MALFORMED, "cannot hold");
+    check_refuses("{'event':'Hit','meta':'\\u00'}", EVQ_ERROR_MALFORMED, "four hex digits");
+}
+
+static void control_characters_are_escaped(void **state) {
+    (void)state;
+    check_rewrites("{'event':'Hit','args':{'weapon':'\\u001b~\177\302\200\302\237\302\240\\udc9b'}}",
+                   "'weapon':'\\u001b~\\u007f\\u0080\\u009f\302\240\\udc9b'");
+}
+
 static void bad_syntax_is_located(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -298,6 +314,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_golden_lines_hold_the_golden_packets),
         cmocka_unit_test(text_may_be_written_in_many_ways),
+        cmocka_unit_test(meta_may_hold_what_a_string_cannot),
+        cmocka_unit_test(control_characters_are_escaped),
         cmocka_unit_test(bad_syntax_is_located),
         cmocka_unit_test(an_unknown_name_is_located),
         cmocka_unit_test(a_bad_value_is_located),

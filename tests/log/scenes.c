@@ -1,4 +1,4 @@
-/* Writes files for the tests of evq-log: log_scenes tour|save|brawl|endless FILE [FAULTY_HIT] */
+/* Writes files for the tests of evq-log: log_scenes SCENE FILE [FAULTY_HIT] */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +23,72 @@ static evq_status record_brawl(evq_bus *bus, const char *path, brawl *game, evq_
     return status;
 }
 
+enum { CROWD = 100000 };
+
+/* One delivery that sends very many events. */
+static evq_flow stir_crowd(const evq_event *event, void *user) {
+    (void)user;
+    for (evq_target i = 0; i < CROWD; i++) evq_send(event->bus, EVERY_EVENT_EMPTY, i, NULL);
+    return EVQ_PASS;
+}
+
+static evq_status record_crowd(evq_bus *bus, const char *path) {
+    evq_on(bus, EVERY_EVENT_JUMP, EVQ_ALL, stir_crowd, NULL);
+    const evq_status status = evq_record_file(bus, path, NULL);
+    every_post_jump(bus, 1, (every_jump_args){0}, evq_asap());
+    evq_dispatch(bus, 1);
+    return status;
+}
+
+/* Very many events are pending at once, and then all are delivered. */
+static evq_status record_backlog(evq_bus *bus, const char *path) {
+    const evq_status status = evq_record_file(bus, path, NULL);
+    for (evq_target i = 0; i < CROWD; i++) every_post_empty(bus, i, evq_asap());
+    evq_dispatch(bus, 1);
+    return status;
+}
+
+static evq_status record_poll_loop(evq_bus *bus, const char *path) {
+    const evq_status status = evq_record_file(bus, path, NULL);
+    every_post_jump(bus, 1, (every_jump_args){0}, evq_asap());
+    while (evq_poll(bus, EVQ_ALL_PHASES, 1)) {
+        evq_send(bus, EVERY_EVENT_EMPTY, 1, NULL);
+        every_post_plain(bus, 1, (every_plain_args){0}, evq_after(5));
+    }
+    every_post_empty(bus, 1, evq_after(5));
+    evq_dispatch(bus, 10);
+    return status;
+}
+
+/* Awkward text in every place that takes text, and numbers at their limits. */
+static evq_status record_extremes(const char *path) {
+    static const char name[] = "caf\303\251\302\233\233", text[] = "\033[2J\a\177\302\233\377";
+    evq_field fields[] = {{.name = name, .kind = EVQ_KIND_STRING}};
+    evq_type_info types[] = {every_schema.types[EVERY_EVENT_NUMBERS], every_schema.types[EVERY_EVENT_EMPTY]};
+    types[1].name = name;
+    types[1].args = (evq_struct_info){.name = name,
+                                      .size = sizeof(char *),
+                                      .alignment = EVQ_ALIGNOF(char *),
+                                      .field_count = 1,
+                                      .fields = fields};
+    evq_schema schema = every_schema;
+    schema.name = name;
+    schema.types = types;
+    schema.type_count = 2;
+    schema.phases = &(evq_phase_info){.name = name};
+    schema.phase_count = 1;
+
+    evq_bus *bus = evq_create(&schema, NULL);
+    const evq_status status = evq_record_file(bus, path, NULL);
+    const every_numbers_args numbers = {
+        .d = INT64_MAX, .h = (uint64_t)INT64_MAX + 1, .single = 0.5F, .real = 0.00012345678901234567};
+    post_from(bus, 1, 0, 1, &numbers, evq_at(INT64_MAX - 1));
+    (evq_post)(evq_called_from(bus, text, 1), 1, 1, &(const char *){text}, evq_at(INT64_MAX - 1));
+    evq_dispatch(bus, INT64_MAX - 1);
+    evq_destroy(bus);
+    return status;
+}
+
 int main(int argc, char **argv) {
     if (argc < 3) return EXIT_FAILURE;
     evq_bus *bus = evq_create(&every_schema, NULL);
@@ -31,6 +97,10 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "tour") == 0) status = record_tour(bus, argv[2]);
     if (strcmp(argv[1], "brawl") == 0) status = record_brawl(bus, argv[2], &game, 100000);
     if (strcmp(argv[1], "endless") == 0) status = record_brawl(bus, argv[2], &game, 10000000);
+    if (strcmp(argv[1], "crowd") == 0) status = record_crowd(bus, argv[2]);
+    if (strcmp(argv[1], "backlog") == 0) status = record_backlog(bus, argv[2]);
+    if (strcmp(argv[1], "poll") == 0) status = record_poll_loop(bus, argv[2]);
+    if (strcmp(argv[1], "extremes") == 0) status = record_extremes(argv[2]);
     if (strcmp(argv[1], "save") == 0) {
         tour_prepare(bus);
         status = evq_save_file(bus, argv[2]);

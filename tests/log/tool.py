@@ -6,6 +6,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import struct
 import subprocess
@@ -35,6 +36,15 @@ def output(*words):
 
 def dump(*words):
     return [json.loads(line) for line in output("dump", *words).splitlines()]
+
+
+def run_in_little_memory(*words):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (8 << 20, 8 << 20))
+
+    if run("evq-log", "--version", preexec_fn=limit).returncode or sys.platform != "linux":
+        raise unittest.SkipTest("memory cannot be limited under a sanitizer, or outside Linux")
+    return run("evq-log", *words, preexec_fn=limit)
 
 
 def checksum(previous, kind, payload):
@@ -112,6 +122,44 @@ class Tool(unittest.TestCase):
         self.assertEqual(numbers("--type=Input", "--type", "Script"), [5, 4, 17])
         self.assertEqual(numbers("--target", "2"), [9, 11])
         self.assertEqual(numbers("--target", "all", "--from", "104", "--to", "124"), [3, 3])
+
+    def test_dump_needs_no_memory_for_lines_that_need_not_wait(self):
+        run("scenes", "crowd", "crowd")
+        for words, count in [(["--type", "Jump"], 1), (["--target", 1], 2), (["--type", "Empty"], 100_000)]:
+            result = run_in_little_memory("dump", "crowd", *words)
+            self.assertEqual((result.returncode, result.stdout.count("\n")), (0, count), words)
+            self.assertNotIn("running", result.stdout)
+
+    def test_no_answer_is_given_when_memory_runs_out(self):
+        run("scenes", "backlog", "backlog")
+        for command, *words in [
+            ["why", 1],
+            ["why", 100_000],
+            ["dump"],
+            ["stats"],
+            ["graph"],
+            ["diff", "backlog"],
+        ]:
+            result = run_in_little_memory(command, "backlog", *words)
+            self.assertEqual((result.returncode, result.stdout), (2, ""), command)
+            self.assertRegex(result.stderr, r"\A(evq-log: backlog: no memory .*\n)+\Z")
+
+    def test_no_control_character_is_printed(self):
+        log = "log\x1b\x9b"
+        run("scenes", "extremes", log)
+        for words, shown in [
+            (["dump", log], r"\u001b[2J\u0007\u007f\u009b\udcff"),
+            (["why", log, 2], r"posted at \x1b[2J\x07\x7f\xc2\x9b\xff:1"),
+            (["stats", log], r"schema:       café\xc2\x9b\x9b"),
+            (["graph", log], r"café\\xc2\\x9b\\x9b"),
+            (["trace", log], r"café\u009b\\x9b"),
+            (["diff", log, GOLDEN], r"A is log\x1b\xc2\x9b"),
+            (["dump", log, "--type", "\a"], r"schema `café\xc2\x9b\x9b` has no event `\x07`"),
+            (["\x1b"], r"no command `\x1b`"),
+        ]:
+            text = run("evq-log", *words, stderr=subprocess.STDOUT).stdout
+            self.assertIn(shown, text)
+            self.assertNotRegex(text, r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
     def test_dump_reads_saves(self):
         run("scenes", "save", "save")
@@ -206,6 +254,32 @@ class Tool(unittest.TestCase):
         for tick in ["1", "16667", "0.001"]:
             arrows = self.check_trace(output("trace", GOLDEN, "--tick", tick))
             self.assertEqual(arrows, {("Hit", "Chest"), ("Critical", "Chest"), *posts})
+
+    def test_trace_and_why_agree_on_causes_in_a_poll_loop(self):
+        run("scenes", "poll", "poll")
+        self.assertEqual(
+            self.check_trace(output("trace", "poll")),
+            {("post Jump", "Jump"), ("Jump", "Plain"), ("post Empty", "Empty")},
+        )
+        self.assertRegex(output("why", "poll", 3), r"(?s)^event 3, Plain.*caused by event 1, Jump")
+        self.assertNotIn("caused by", output("why", "poll", 4))
+        slices = [e for e in json.loads(output("trace", "poll"))["traceEvents"] if e["ph"] in "BE"]
+        self.assertEqual([e.get("name") for e in slices[:4]], ["Jump", "Empty", None, None])
+        self.assertEqual(slices[1]["args"]["cause"], 1)
+
+    def test_trace_stays_within_what_perfetto_reads(self):
+        run("scenes", "extremes", "extremes")
+        text = output("trace", "extremes", "--tick", 1000)
+        self.assertEqual(len(self.check_trace(text)), 2)
+        entries = json.loads(text)["traceEvents"]
+        self.assertLess(max(entry.get("ts", 0) for entry in entries) * 1000, 2**63)
+        numbers, strings = (entry["args"]["arguments"] for entry in entries if entry["ph"] == "B")
+        self.assertEqual(
+            [numbers[name] for name in ["d", "h", "single", "real"]],
+            [2**63 - 1, str(2**63), 0.5, "0.00012345678901234567"],
+        )
+        self.assertEqual(strings, {"café\x9b\\x9b": "\x1b[2J\a\x7f\x9b\\xff"})
+        self.assertNotIn("\\ud", text)
 
     def test_graph_has_an_edge_for_each_kind_of_cause(self):
         text = output("graph", GOLDEN)

@@ -1,11 +1,18 @@
 /* Saves in files, which are made in the build folder. */
-#ifndef _WIN32
-#define _XOPEN_SOURCE 700
+#ifdef _WIN32
+#include <windows.h>
+#else
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE
+#endif
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+
+#include <evq/log.h>
 
 #include "scene.h"
 
@@ -90,7 +97,124 @@ static void bad_paths_and_files_are_named(void **state) {
     evq_destroy(bus);
 }
 
-#ifndef _WIN32
+static void leftovers_of_crashes_never_stop_a_save(void **state) {
+    (void)state;
+    enum { CRASHES = 1001 };
+    evq_bus *bus = make_scene();
+    const golden save = save_of(bus);
+    char name[40];
+    for (int i = 0; i < CRASHES; i++) {
+        snprintf(name, sizeof name, "crashed.save.%d.tmp", i);
+        write_file(name, "", 0);
+    }
+    assert_done(bus, evq_save_file(bus, "crashed.save"));
+    assert_file_holds("crashed.save", save.bytes, save.size);
+    for (int i = 0; i < CRASHES; i++) {
+        snprintf(name, sizeof name, "crashed.save.%d.tmp", i);
+        assert_int_equal(remove(name), 0);
+    }
+    evq_destroy(bus);
+}
+
+static void a_message_shows_a_path_as_text(void **state) {
+    (void)state;
+    evq_bus *bus = make_scene();
+    assert_bus_refused(bus, evq_load_file(bus, "caf\303\251\033[2J\n\177\302\233\233"), EVQ_ERROR_IO,
+                       "\"caf\303\251\\x1b[2J\\x0a\\x7f\\xc2\\x9b\\x9b\"");
+    /* Neither the end of a long path nor that of a long message is cut within a character. */
+    char path[400] = "";
+    for (size_t i = 0; i < sizeof path - 1; i++) path[i] = "\346\227\245"[i % 3];
+    assert_bus_refused(bus, evq_load_file(bus, path), EVQ_ERROR_IO, "\"...\346\227\245");
+    for (size_t i = 0; i < 3; i++) {
+        memset(path, 'a', 3);
+        assert_bus_refused(bus, evq_record_file(bus, path + i, NULL), EVQ_ERROR_IO, "\346\227\245...");
+    }
+    evq_destroy(bus);
+}
+
+#ifdef _WIN32
+
+static DWORD WINAPI close_later(void *file) {
+    Sleep(100);
+    return (DWORD)fclose(file);
+}
+
+static void a_save_waits_for_a_reader_of_the_old_file(void **state) {
+    (void)state;
+    evq_bus *bus = make_scene();
+    const golden save = save_of(bus);
+    write_file("scanned.save", "old", 3);
+    FILE *scanner = fopen("scanned.save", "rb");
+    assert_bus_refused(bus, evq_save_file(bus, "scanned.save"), EVQ_ERROR_IO, "denied");
+    assert_file_holds("scanned.save", "old", 3);
+    CloseHandle(CreateThread(NULL, 0, close_later, scanner, 0, NULL));
+    assert_done(bus, evq_save_file(bus, "scanned.save"));
+    assert_file_holds("scanned.save", save.bytes, save.size);
+    evq_destroy(bus);
+}
+
+#else
+
+static void a_name_may_be_as_long_as_the_system_allows(void **state) {
+    (void)state;
+    evq_bus *bus = make_scene();
+    const golden save = save_of(bus);
+    for (size_t length = 249; length <= 255; length++) {
+        char name[256] = "";
+        memset(name, 'n', length);
+        assert_done(bus, evq_save_file(bus, name));
+        assert_file_holds(name, save.bytes, save.size);
+        remove(name);
+    }
+    evq_destroy(bus);
+}
+
+static void make_link(const char *path, const char *target) {
+    remove(path);
+    assert_int_equal(symlink(target, path), 0);
+}
+
+static void a_link_may_lead_to_no_file_yet(void **state) {
+    (void)state;
+    evq_bus *bus = make_scene();
+    const golden save = save_of(bus);
+    char folder[4096], absolute[4200];
+    snprintf(absolute, sizeof absolute, "%s/cloud/second.save", getcwd(folder, sizeof folder));
+    mkdir("cloud", 0777);
+    remove("cloud/real.save");
+    make_link("quick.save", "cloud/first.save");
+    make_link("cloud/first.save", absolute);
+    make_link("cloud/second.save", "real.save");
+    assert_done(bus, evq_save_file(bus, "quick.save"));
+    assert_file_holds("cloud/real.save", save.bytes, save.size);
+    assert_file_holds("quick.save", save.bytes, save.size);
+
+    make_link("quick.save", "absent/real.save");
+    assert_bus_refused(bus, evq_save_file(bus, "quick.save"), EVQ_ERROR_IO, "No such file");
+    make_link("quick.save", "quick.save");
+    assert_bus_refused(bus, evq_save_file(bus, "quick.save"), EVQ_ERROR_IO, "ymbolic link");
+    assert_int_equal(remove("quick.save"), 0);
+    evq_destroy(bus);
+}
+
+/* The one that the next file to be opened will get. */
+static int next_descriptor(void) {
+    const int descriptor = open(".", O_RDONLY | O_CLOEXEC);
+    close(descriptor);
+    return descriptor;
+}
+
+static void child_processes_inherit_no_file(void **state) {
+    (void)state;
+    evq_bus *bus = make_scene();
+    const int descriptor = next_descriptor();
+    assert_done(bus, evq_record_file(bus, "own.evqlog", NULL));
+    assert_int_equal(fcntl(descriptor, F_GETFD), FD_CLOEXEC);
+    assert_done(bus, evq_record_stop(bus));
+    assert_done(bus, evq_replay_file(bus, "own.evqlog"));
+    assert_int_equal(fcntl(descriptor, F_GETFD), FD_CLOEXEC);
+    evq_destroy(bus);
+}
 
 static void a_full_disk_leaves_the_old_file(void **state) {
     (void)state;
@@ -140,7 +264,14 @@ int main(void) {
         cmocka_unit_test(a_path_may_be_any_utf8),
         cmocka_unit_test(a_save_that_fails_leaves_the_old_file),
         cmocka_unit_test(bad_paths_and_files_are_named),
-#ifndef _WIN32
+        cmocka_unit_test(leftovers_of_crashes_never_stop_a_save),
+        cmocka_unit_test(a_message_shows_a_path_as_text),
+#ifdef _WIN32
+        cmocka_unit_test(a_save_waits_for_a_reader_of_the_old_file),
+#else
+        cmocka_unit_test(a_name_may_be_as_long_as_the_system_allows),
+        cmocka_unit_test(a_link_may_lead_to_no_file_yet),
+        cmocka_unit_test(child_processes_inherit_no_file),
         cmocka_unit_test(a_full_disk_leaves_the_old_file),
         cmocka_unit_test(links_and_permissions_are_kept),
 #endif

@@ -264,7 +264,7 @@ static void ten_thousand_types_each_with_an_enum_are_reversed(void **state) {
     static const evq_enum_member only = {.name = "only"};
     for (unsigned i = 0; i < COUNT; i++) {
         snprintf(names[i], sizeof names[i], "E%u", i);
-        enums[i] = (evq_enum_info){names[i], &only, 1, EVQ_KIND_U8};
+        enums[i] = (evq_enum_info){names[i], &only, 1, .kind = EVQ_KIND_U8};
         fields[i] = (evq_field){.name = "e", .enum_info = &enums[i], .kind = EVQ_KIND_ENUM};
         types[0][i] =
             (evq_type_info){.name = names[i], .args = {names[i], &fields[i], 1, 1, 1, false}, .id = i + 1};
