@@ -56,22 +56,22 @@ static void put_real(formatter *f, double value, int precision) {
     put_text(f, text, -1);
 }
 
-static bool accept(formatter *f, char character) {
+static bool accept_in_format(formatter *f, char character) {
     if (*f->format != character) return false;
     f->format++;
     return true;
 }
 
 static int read_count(formatter *f) {
-    if (accept(f, '*')) return va_arg(f->values, int);
+    if (accept_in_format(f, '*')) return va_arg(f->values, int);
     int count = 0;
     while (*f->format >= '0' && *f->format <= '9') count = count * 10 + (*f->format++ - '0');
     return count;
 }
 
 static integer_size read_size(formatter *f) {
-    if (accept(f, 'l')) return accept(f, 'l') ? LONG_LONG : LONG;
-    return accept(f, 'z') ? SIZE : PLAIN;
+    if (accept_in_format(f, 'l')) return accept_in_format(f, 'l') ? LONG_LONG : LONG;
+    return accept_in_format(f, 'z') ? SIZE : PLAIN;
 }
 
 static unsigned long long take_unsigned(formatter *f, integer_size size) {
@@ -89,9 +89,9 @@ static long long take_signed(formatter *f, integer_size size) {
 }
 
 /* Handles what follows a `%`. False if it is unknown, since later values could then not be found. */
-static bool convert(formatter *f) {
+static bool put_conversion(formatter *f) {
     const int width = read_count(f);
-    const int precision = accept(f, '.') ? read_count(f) : -1;
+    const int precision = accept_in_format(f, '.') ? read_count(f) : -1;
     const integer_size size = read_size(f);
     switch (*f->format++) {
     case '%': put(f, '%'); return true;
@@ -109,9 +109,9 @@ size_t evqi_format(char *text, size_t capacity, const char *format, va_list valu
     formatter f = {.text = text, .capacity = capacity, .format = format};
     va_copy(f.values, values);
     while (*f.format) {
-        if (!accept(&f, '%')) {
+        if (!accept_in_format(&f, '%')) {
             put(&f, *f.format++);
-        } else if (!convert(&f)) {
+        } else if (!put_conversion(&f)) {
             break;
         }
     }

@@ -24,7 +24,7 @@ void evqi_source_close(evqi_source *source) {
     evqi_buffer_release(&source->buffer);
 }
 
-static uint64_t least(uint64_t a, uint64_t b) {
+static uint64_t lesser_size(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
@@ -36,10 +36,11 @@ static evq_status refill(evqi_source *source, size_t size, evq_error *error) {
     const uint64_t most = source->limit > source->position + size ? source->limit - source->position : size;
     evq_status status = EVQ_OK;
     while (held < size) {
-        const uint64_t room = held < FIRST_BUFFER_SIZE ? FIRST_BUFFER_SIZE : least(2 * (uint64_t)held, size);
+        const uint64_t room =
+            held < FIRST_BUFFER_SIZE ? FIRST_BUFFER_SIZE : lesser_size(2 * (uint64_t)held, size);
         if (held == buffer->size) status = evqi_buffer_reserve(buffer, room, held, error);
         if (status != EVQ_OK) break;
-        const size_t wanted = (size_t)least(buffer->size, most) - held;
+        const size_t wanted = (size_t)lesser_size(buffer->size, most) - held;
         const size_t count = source->input.read(buffer->data + held, wanted, source->input.user);
         if (!count || count > wanted) break; /* the latter is how read()'s -1 looks */
         held += count;

@@ -61,7 +61,7 @@ static bool has(const document *d, key k) {
     return d->values[k].start != NULL;
 }
 
-static bool refuse(document *d, evqi_json where, evq_status status, const char *message) {
+static bool refuse_document(document *d, evqi_json where, evq_status status, const char *message) {
     evqi_error_set(&d->reader.error, status, "%s", message);
     return evqi_json_blame(&d->reader, where);
 }
@@ -112,7 +112,8 @@ static bool read_version(document *d) {
 
 static bool read_type(document *d, const evq_schema *schema) {
     if (!has(d, EVENT))
-        return refuse(d, d->whole, EVQ_ERROR_MALFORMED, "the key `event`, which names the type, is missing");
+        return refuse_document(d, d->whole, EVQ_ERROR_MALFORMED,
+                               "the key `event`, which names the type, is missing");
     if (!read_key(d, EVENT, NULL)) return false;
     char name[EVQI_NAME_SIZE + 1];
     evqi_json_unescape(d->values[EVENT], name, sizeof name);
@@ -135,7 +136,7 @@ static bool read_phase(document *d) {
     return true;
 }
 
-static bool read_header(document *d) {
+static bool read_envelope(document *d) {
     evq_event *event = &d->event;
     const bool is_for_all = has(d, TARGET) && evqi_json_is(d->values[TARGET], "all");
     return (is_for_all || read_key(d, TARGET, &event->target)) && read_key(d, SENDER, &event->sender) &&
@@ -153,13 +154,13 @@ static bool read_when(document *d) {
     evq_time delay = period;
     if (!read_key(d, DELAY, &delay)) return false;
     if (has(d, TIME) + has(d, DELAY) + is_next_frame > 1) {
-        return refuse(d, d->values[is_next_frame ? NEXT_FRAME : DELAY], EVQ_ERROR_TIME,
-                      "give only one of `time`, `delay` and `next_frame`");
+        return refuse_document(d, d->values[is_next_frame ? NEXT_FRAME : DELAY], EVQ_ERROR_TIME,
+                               "give only one of `time`, `delay` and `next_frame`");
     }
     if (has(d, PERIOD) && period <= 0)
-        return refuse(d, d->values[PERIOD], EVQ_ERROR_TIME, "`period` must be above 0");
+        return refuse_document(d, d->values[PERIOD], EVQ_ERROR_TIME, "`period` must be above 0");
     if (is_skipping && !period)
-        return refuse(d, d->values[SKIPPING], EVQ_ERROR_TIME, "`skipping` needs a `period`");
+        return refuse_document(d, d->values[SKIPPING], EVQ_ERROR_TIME, "`skipping` needs a `period`");
     d->when = has(d, TIME) ? evq_at(d->event.time) : is_next_frame ? evq_next_frame() : evq_after(delay);
     if (period) d->when = evq_with_period(d->when, period);
     if (is_skipping) d->when = evq_with_skipping(d->when);
@@ -183,12 +184,12 @@ static bool read_args(document *d, char *block) {
 static bool check_document(document *d, const evq_schema *schema) {
     if (evqi_json_check(&d->whole, keys[META].name, &d->reader.error))
         return evqi_json_blame(&d->reader, d->whole);
-    return find_keys(d) && read_version(d) && read_type(d, schema) && read_header(d) && read_when(d) &&
+    return find_keys(d) && read_version(d) && read_type(d, schema) && read_envelope(d) && read_when(d) &&
            read_args(d, NULL);
 }
 
 /* Columns count characters, as editors do, and a line ends at LF, CRLF or CR. */
-static void report(const evqi_json_reader *reader, const char *text, evq_error *error) {
+static void report_with_position(const evqi_json_reader *reader, const char *text, evq_error *error) {
     size_t line = 1, column = 1;
     for (const char *at = text; at < reader->fault; at++) {
         if (*at == '\r' || *at == '\n') {
@@ -225,7 +226,7 @@ evq_object *evq_json_read(const evq_schema *schema, const char *text, size_t len
     const char *start = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
     document d = {.whole = {start, text + length}};
     if (!check_document(&d, schema)) {
-        report(&d.reader, start, error);
+        report_with_position(&d.reader, start, error);
         return NULL;
     }
     evq_object *object = make_object(&d, allocator, error);

@@ -21,14 +21,15 @@ bool evqi_json_blame_value(evqi_json_reader *reader, evqi_json value) {
     return evqi_json_blame(reader, value);
 }
 
-static bool refuse(evqi_json_reader *reader, const evq_field *field, evqi_json value, const evqi_path *path) {
+static bool refuse_json_value(evqi_json_reader *reader, const evq_field *field, evqi_json value,
+                              const evqi_path *path) {
     evqi_refuse_value(field, path, &reader->error);
     return evqi_json_blame_value(reader, value);
 }
 
 /* Sets `*room` to the next part of the block, or to NULL while there is no block. */
-static bool take_room(evqi_json_reader *reader, uint64_t size, size_t alignment, char **room,
-                      const evqi_path *path) {
+static bool take_block_room(evqi_json_reader *reader, uint64_t size, size_t alignment, char **room,
+                            const evqi_path *path) {
     const size_t start = evqi_round_up(reader->used, alignment);
     if (start + size > EVQI_MAX_ARGS_SIZE) {
         evqi_error_at_path(&reader->error, EVQ_ERROR_VALUE, path,
@@ -101,16 +102,17 @@ bool evqi_json_read_item(evqi_json_reader *reader, const evq_field *field, evqi_
     if (*value.start == '"' && (kind == EVQ_KIND_STRING || kind == EVQ_KIND_VARIANT)) {
         const size_t size = evqi_json_unescape(value, NULL, 0) + 1;
         char *text = NULL;
-        if (!take_room(reader, size, 1, &text, path)) return evqi_json_blame(reader, value);
+        if (!take_block_room(reader, size, 1, &text, path)) return evqi_json_blame(reader, value);
         if (text) evqi_json_unescape(value, text, size);
         scalar.variant = evq_string(text);
     } else if (!read_scalar(kind, value, name, &scalar)) {
-        return refuse(reader, field, value, path);
+        return refuse_json_value(reader, field, value, path);
     }
     evqi_scalar item = {0};
     const evq_status status = evqi_assign(field, scalar, &item, path, &reader->error);
     if (status)
-        return status == EVQ_ERROR_NAME ? evqi_json_blame(reader, value) : refuse(reader, field, value, path);
+        return status == EVQ_ERROR_NAME ? evqi_json_blame(reader, value)
+                                        : refuse_json_value(reader, field, value, path);
     if (place) memcpy(place, &item, evqi_item_size(field));
     return true;
 }
@@ -126,7 +128,8 @@ static bool place_items(evqi_json_reader *reader, const evq_field *field, size_t
         return false;
     }
     const size_t size = evqi_item_size(field);
-    if (!take_room(reader, (uint64_t)count * size, evqi_item_alignment(field), items, path)) return false;
+    if (!take_block_room(reader, (uint64_t)count * size, evqi_item_alignment(field), items, path))
+        return false;
     for (size_t i = 0; *items && i < count; i++) evqi_init_item(field, *items + i * size);
     if (place) memcpy(place, &(evq_array){*items, count}, sizeof(evq_array));
     return true;

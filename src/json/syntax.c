@@ -16,13 +16,13 @@ typedef struct scanner {
     bool takes_any_escape;
 } scanner;
 
-static int peek(const scanner *s) {
+static int next_character(const scanner *s) {
     return s->at < s->end ? (unsigned char)*s->at : END;
 }
 
 /* Moves past the next character if it is one of these. */
-static bool accept(scanner *s, const char *characters) {
-    if (peek(s) <= 0 || !strchr(characters, peek(s))) return false;
+static bool accept_one_of(scanner *s, const char *characters) {
+    if (next_character(s) <= 0 || !strchr(characters, next_character(s))) return false;
     s->at++;
     return true;
 }
@@ -35,16 +35,16 @@ static bool accept_word(scanner *s, const char *word) {
 }
 
 static void skip_space(scanner *s) {
-    while (accept(s, " \t\r\n")) continue;
+    while (accept_one_of(s, " \t\r\n")) continue;
 }
 
-static bool refuse(scanner *s, const char *message) {
+static bool refuse_grammar(scanner *s, const char *message) {
     s->status = evqi_error_set(s->error, EVQ_ERROR_MALFORMED, "%s", message);
     return false;
 }
 
 static bool expected(scanner *s, const char *what) {
-    if (peek(s) == END) {
+    if (next_character(s) == END) {
         s->status = evqi_error_set(s->error, EVQ_ERROR_TRUNCATED, "expected %s, but the text ends", what);
         return false;
     }
@@ -58,8 +58,8 @@ static bool expected(scanner *s, const char *what) {
 static bool scan_hex(scanner *s, uint32_t *code) {
     *code = 0;
     for (int i = 0; i < 4; i++) {
-        const int digit = peek(s);
-        if (!accept(s, "0123456789abcdefABCDEF")) return expected(s, "four hex digits after `\\u`");
+        const int digit = next_character(s);
+        if (!accept_one_of(s, "0123456789abcdefABCDEF")) return expected(s, "four hex digits after `\\u`");
         *code = *code << 4 | (uint32_t)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
     }
     return true;
@@ -73,11 +73,11 @@ static bool is_escaped_byte(uint32_t code) {
 static bool scan_escape(scanner *s, uint32_t *code) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *start = s->at++;
-    if (accept(s, letters)) {
+    if (accept_one_of(s, letters)) {
         *code = (uint32_t)meanings[strchr(letters, s->at[-1]) - letters];
         return true;
     }
-    if (!accept(s, "u")) return expected(s, "an escape such as `\\n` or `\\\\`");
+    if (!accept_one_of(s, "u")) return expected(s, "an escape such as `\\n` or `\\\\`");
     if (!scan_hex(s, code)) return false;
     if (*code >= HIGH_SURROGATE && *code < LOW_SURROGATE && accept_word(s, "\\u")) {
         uint32_t low = 0;
@@ -89,19 +89,20 @@ static bool scan_escape(scanner *s, uint32_t *code) {
     const bool is_half = *code >= HIGH_SURROGATE && *code < PAST_SURROGATES && !is_escaped_byte(*code);
     if (s->takes_any_escape || (*code && !is_half)) return true;
     s->at = start;
-    return refuse(s, is_half ? "this is only half of a surrogate pair" : "a string cannot hold `\\u0000`");
+    return refuse_grammar(s, is_half ? "this is only half of a surrogate pair"
+                                     : "a string cannot hold `\\u0000`");
 }
 
 static bool scan_string(scanner *s) {
     uint32_t code = 0;
-    for (s->at++; peek(s) != '"';) {
-        if (peek(s) < ' ') return expected(s, "the `\"` that ends the string");
-        if (peek(s) == '\\') {
+    for (s->at++; next_character(s) != '"';) {
+        if (next_character(s) < ' ') return expected(s, "the `\"` that ends the string");
+        if (next_character(s) == '\\') {
             if (!scan_escape(s, &code)) return false;
             continue;
         }
         const size_t length = evqi_utf8_length(s->at, (size_t)(s->end - s->at));
-        if (!length) return refuse(s, "the text is not UTF-8");
+        if (!length) return refuse_grammar(s, "the text is not UTF-8");
         s->at += length;
     }
     s->at++;
@@ -110,34 +111,34 @@ static bool scan_string(scanner *s) {
 
 static bool scan_digits(scanner *s) {
     const char *start = s->at;
-    while (peek(s) >= '0' && peek(s) <= '9') s->at++;
+    while (next_character(s) >= '0' && next_character(s) <= '9') s->at++;
     return s->at > start || expected(s, "a digit");
 }
 
 static bool scan_number(scanner *s) {
-    accept(s, "-");
+    accept_one_of(s, "-");
     const char *first = s->at;
     if (!scan_digits(s)) return false;
     if (*first == '0' && s->at > first + 1) {
         s->at = first;
-        return refuse(s, "a number cannot have a leading zero");
+        return refuse_grammar(s, "a number cannot have a leading zero");
     }
-    if (accept(s, ".") && !scan_digits(s)) return false;
-    if (!accept(s, "eE")) return true;
-    accept(s, "+-");
+    if (accept_one_of(s, ".") && !scan_digits(s)) return false;
+    if (!accept_one_of(s, "eE")) return true;
+    accept_one_of(s, "+-");
     return scan_digits(s);
 }
 
 static bool scan_value(scanner *s, int depth);
 
 static bool scan_member(scanner *s, int depth) {
-    if (peek(s) != '"') return expected(s, "a key in double quotes");
+    if (next_character(s) != '"') return expected(s, "a key in double quotes");
     const char *key = s->at;
     if (!scan_string(s)) return false;
     const bool is_ignored =
         depth == 1 && s->ignored_key && evqi_json_is((evqi_json){key, s->at}, s->ignored_key);
     skip_space(s);
-    if (!accept(s, ":")) return expected(s, "`:`");
+    if (!accept_one_of(s, ":")) return expected(s, "`:`");
     if (!is_ignored) return scan_value(s, depth);
     s->takes_any_escape = true;
     const bool is_sound = scan_value(s, depth);
@@ -155,23 +156,24 @@ static bool scan_list(scanner *s, int depth) {
     const bool is_object = *s->at++ == '{';
     const char *closer = is_object ? "}" : "]";
     skip_space(s);
-    if (accept(s, closer)) return true;
+    if (accept_one_of(s, closer)) return true;
     do {
         skip_space(s);
         if (!(is_object ? scan_member(s, depth + 1) : scan_value(s, depth + 1))) return false;
         skip_space(s);
-    } while (accept(s, ","));
-    return accept(s, closer) || expected(s, is_object ? "`,` or `}`" : "`,` or `]`");
+    } while (accept_one_of(s, ","));
+    return accept_one_of(s, closer) || expected(s, is_object ? "`,` or `}`" : "`,` or `]`");
 }
 
 static bool scan_value(scanner *s, int depth) {
     skip_space(s);
-    const int first = peek(s);
+    const int first = next_character(s);
     if (first == '"') return scan_string(s);
     if (first == '{' || first == '[') return scan_list(s, depth);
     scanner ahead = *s;
     if (accept_word(&ahead, "NaN") || accept_word(&ahead, "Infinity") || accept_word(&ahead, "-Infinity")) {
-        return refuse(s, "JSON has no such number: write \"NaN\", \"Infinity\" or \"-Infinity\" in quotes");
+        return refuse_grammar(
+            s, "JSON has no such number: write \"NaN\", \"Infinity\" or \"-Infinity\" in quotes");
     }
     if (first == '-' || (first >= '0' && first <= '9')) return scan_number(s);
     return accept_word(s, "true") || accept_word(s, "false") || accept_word(s, "null") ||
@@ -193,7 +195,7 @@ evq_status evqi_json_check(evqi_json *text, const char *ignored_key, evq_error *
     if (scan_value(&s, 0)) {
         text->end = s.at;
         skip_space(&s);
-        if (peek(&s) != END) expected(&s, "the text to end after one event");
+        if (next_character(&s) != END) expected(&s, "the text to end after one event");
     }
     if (s.status) text->start = s.at;
     return s.status;
@@ -202,9 +204,9 @@ evq_status evqi_json_check(evqi_json *text, const char *ignored_key, evq_error *
 bool evqi_json_next(evqi_json *rest, evqi_json *value) {
     scanner s = {rest->start, rest->end, .takes_any_escape = true};
     skip_space(&s);
-    accept(&s, "[{,:");
+    accept_one_of(&s, "[{,:");
     skip_space(&s);
-    if (accept(&s, "]}")) return false;
+    if (accept_one_of(&s, "]}")) return false;
     value->start = s.at;
     scan_value(&s, 0);
     value->end = rest->start = s.at;

@@ -14,7 +14,7 @@ enum { WORD = 8, STRIPE = 4 * WORD, VERSION_SIZE = 4 };
  * Recording cannot afford a CRC in portable C. Four independent lanes of multiplications are several times as
  * fast, and since each step is one-to-one, a change within any one word always shows. */
 
-EVQ_ALWAYS_INLINE uint64_t mix(uint64_t state, uint64_t word) {
+EVQ_ALWAYS_INLINE uint64_t mix_block_word(uint64_t state, uint64_t word) {
     state = (state ^ word) * EVQI_BLOCK_MULTIPLIER;
     return state << 29 | state >> 35;
 }
@@ -29,14 +29,14 @@ uint64_t evqi_block_checksum(uint64_t previous, evqi_block_kind kind, const uint
     uint64_t a = 1, b = 2, c = 3, d = 4;
     const uint8_t *end = payload + size;
     for (; end - payload >= STRIPE; payload += STRIPE) {
-        a = mix(a, word_at(payload));
-        b = mix(b, word_at(payload + WORD));
-        c = mix(c, word_at(payload + 2 * WORD));
-        d = mix(d, word_at(payload + 3 * WORD));
+        a = mix_block_word(a, word_at(payload));
+        b = mix_block_word(b, word_at(payload + WORD));
+        c = mix_block_word(c, word_at(payload + 2 * WORD));
+        d = mix_block_word(d, word_at(payload + 3 * WORD));
     }
-    uint64_t sum = mix(previous, (uint64_t)kind << 32 | size);
-    sum = mix(mix(mix(mix(sum, a), b), c), d);
-    while (payload < end) sum = mix(sum, *payload++);
+    uint64_t sum = mix_block_word(previous, (uint64_t)kind << 32 | size);
+    sum = mix_block_word(mix_block_word(mix_block_word(mix_block_word(sum, a), b), c), d);
+    while (payload < end) sum = mix_block_word(sum, *payload++);
     return sum;
 }
 
@@ -68,7 +68,8 @@ bool evqi_write_block(evqi_block_writer *writer, evqi_block_kind kind, uint8_t *
 
 /* ---- Reading ---- */
 
-static evq_status take(evqi_block_reader *reader, size_t size, const uint8_t **bytes, evq_error *error) {
+static evq_status take_log_bytes(evqi_block_reader *reader, size_t size, const uint8_t **bytes,
+                                 evq_error *error) {
     const evq_status status = evqi_source_take(&reader->source, size, bytes, error);
     if (status != EVQ_ERROR_TRUNCATED) return status;
     return evqi_error_set(error, status,
@@ -78,7 +79,7 @@ static evq_status take(evqi_block_reader *reader, size_t size, const uint8_t **b
 
 evq_status evqi_read_log_version(evqi_block_reader *reader, evq_error *error) {
     const uint8_t *at;
-    const evq_status status = take(reader, VERSION_SIZE, &at, error);
+    const evq_status status = take_log_bytes(reader, VERSION_SIZE, &at, error);
     if (status != EVQ_OK) return status;
     reader->sound_size = reader->source.position;
     const uint64_t version = evqi_get_number(&at, VERSION_SIZE);
@@ -91,14 +92,14 @@ evq_status evqi_read_log_version(evqi_block_reader *reader, evq_error *error) {
 evq_status evqi_read_block(evqi_block_reader *reader, evqi_block_kind *kind, evq_reader *payload,
                            evq_error *error) {
     const uint8_t *at;
-    evq_status status = take(reader, EVQI_BLOCK_HEADER_SIZE, &at, error);
+    evq_status status = take_log_bytes(reader, EVQI_BLOCK_HEADER_SIZE, &at, error);
     if (status != EVQ_OK) return status;
     const uint32_t size = (uint32_t)evqi_get_number(&at, 4);
     const uint64_t stored_kind = evqi_get_number(&at, 4);
     const uint64_t checksum = evqi_get_number(&at, 8);
     if (size <= EVQI_LARGEST_BLOCK && stored_kind >= EVQI_BLOCK_RECORDS &&
         stored_kind <= EVQI_BLOCK_LOG_END) {
-        if (size && (status = take(reader, size, &at, error)) != EVQ_OK) return status;
+        if (size && (status = take_log_bytes(reader, size, &at, error)) != EVQ_OK) return status;
         *kind = (evqi_block_kind)stored_kind;
         if (checksum == evqi_block_checksum(reader->checksum, *kind, at, size)) {
             *payload = evq_make_reader(at, size, NULL, 0);

@@ -79,7 +79,7 @@ static bool are_same(value a, value b) {
     }
 }
 
-static const char *show(value v, char text[SHOWN_SIZE]) {
+static const char *value_as_text(value v, char text[SHOWN_SIZE]) {
     evqi_text out = {.data = text, .capacity = SHOWN_SIZE};
     evqi_json_item(&out, v.field, v.place);
     if (out.length >= SHOWN_SIZE) evqi_end_with_dots(text, SHOWN_SIZE);
@@ -97,7 +97,7 @@ static bool values_differ(const evqi_comparison *comparison, value a, value b, c
     if (are_same(a, b)) return false;
     char a_text[SHOWN_SIZE], b_text[SHOWN_SIZE];
     evqi_error_append_path(comparison->difference, path);
-    return evqi_tell_values(comparison, show(a, a_text), show(b, b_text));
+    return evqi_tell_values(comparison, value_as_text(a, a_text), value_as_text(b, b_text));
 }
 
 static bool field_differs(const evqi_comparison *comparison, value a, value b, const evqi_path *parent) {

@@ -4,7 +4,7 @@
 
 #include "base/args.h"
 
-enum { FEWEST_CHAINS = 32 };
+enum { FEWEST_HANDLE_CHAINS = 32 };
 
 static evq_status fail_for_memory(const evqi_events *events, evq_error *error) {
     return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory to follow the log's %zu pending events",
@@ -44,12 +44,12 @@ void evqi_events_release(evqi_events *events, evqi_logged *logged) {
     if (logged && --logged->references == 0) evqi_memory_release(events->memory, logged, logged->size);
 }
 
-static evqi_logged **chain_of(const evqi_events *events, uint64_t handle) {
+static evqi_logged **chain_of_handle(const evqi_events *events, uint64_t handle) {
     return &events->chains[evqi_hash(handle, (uint32_t)events->chain_count)];
 }
 
-static void add_to_chain(const evqi_events *events, evqi_logged *logged) {
-    evqi_logged **chain = chain_of(events, logged->now.event.handle.id);
+static void chain_by_handle(const evqi_events *events, evqi_logged *logged) {
+    evqi_logged **chain = chain_of_handle(events, logged->now.event.handle.id);
     logged->next_by_handle = *chain;
     *chain = logged;
 }
@@ -61,19 +61,20 @@ static void release_chains(evqi_events *events) {
 }
 
 static bool add_chains(evqi_events *events) {
-    const size_t count = 2 * events->chain_count + FEWEST_CHAINS;
+    const size_t count = 2 * events->chain_count + FEWEST_HANDLE_CHAINS;
     evqi_logged **chains = evqi_memory_allocate(events->memory, count * sizeof(evqi_logged *));
     if (!chains) return false;
     release_chains(events);
     for (size_t i = 0; i < count; i++) chains[i] = NULL;
     events->chains = chains;
     events->chain_count = count;
-    for (evqi_logged *logged = events->oldest; logged; logged = logged->newer) add_to_chain(events, logged);
+    for (evqi_logged *logged = events->oldest; logged; logged = logged->newer)
+        chain_by_handle(events, logged);
     return true;
 }
 
 evqi_logged *evqi_events_find(const evqi_events *events, uint64_t handle) {
-    evqi_logged *logged = events->chains ? *chain_of(events, handle) : NULL;
+    evqi_logged *logged = events->chains ? *chain_of_handle(events, handle) : NULL;
     while (logged && logged->now.event.handle.id != handle) logged = logged->next_by_handle;
     return logged;
 }
@@ -82,7 +83,7 @@ evq_status evqi_events_add(evqi_events *events, evqi_logged *logged, evq_error *
     if (evqi_events_find(events, logged->now.event.handle.id))
         return evqi_error_set(error, EVQ_ERROR_MALFORMED, "the log gives two pending events one handle");
     if (events->pending >= events->chain_count && !add_chains(events)) return fail_for_memory(events, error);
-    add_to_chain(events, evqi_logged_retain(logged));
+    chain_by_handle(events, evqi_logged_retain(logged));
     logged->is_pending = true;
     logged->older = events->newest;
     *(logged->older ? &logged->older->newer : &events->oldest) = logged;
@@ -92,7 +93,7 @@ evq_status evqi_events_add(evqi_events *events, evqi_logged *logged, evq_error *
 }
 
 void evqi_events_remove(evqi_events *events, evqi_logged *logged) {
-    evqi_logged **link = chain_of(events, logged->now.event.handle.id);
+    evqi_logged **link = chain_of_handle(events, logged->now.event.handle.id);
     while (*link != logged) link = &(*link)->next_by_handle;
     *link = logged->next_by_handle;
     *(logged->older ? &logged->older->newer : &events->oldest) = logged->newer;

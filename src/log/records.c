@@ -51,7 +51,7 @@ static evqi_logged *get_pending(record *r, uint64_t handle) {
     return r->reader->subject = evqi_logged_retain(logged);
 }
 
-static void end_poll(evqi_log_reader *reader) {
+static void forget_polled(evqi_log_reader *reader) {
     evqi_events_release(&reader->events, reader->polled);
     reader->polled = NULL;
 }
@@ -99,7 +99,7 @@ static void get_options(record *r, evq_pending *pending) {
     pending->is_next_frame = options & EVQI_OPTION_NEXT_FRAME;
     pending->is_skipping = options & EVQI_OPTION_SKIPPING;
     pending->is_paused = options & EVQI_OPTION_PAUSED;
-    if (options & EVQI_OPTION_WORKER) end_poll(r->reader);
+    if (options & EVQI_OPTION_WORKER) forget_polled(r->reader);
     require(r, pending->period >= 0, "has a period below 0");
 }
 
@@ -140,8 +140,8 @@ static void read_move(record *r) {
     logged->due = pending.event.time;
 }
 
-static evq_status add_event(evqi_log_reader *reader, evqi_item *item, const evq_pending *pending,
-                            size_t encoded_size, evq_error *error) {
+static evq_status add_logged_event(evqi_log_reader *reader, evqi_item *item, const evq_pending *pending,
+                                   size_t encoded_size, evq_error *error) {
     const evq_status status = evqi_events_make(&reader->events, pending, &reader->subject, error);
     if (status != EVQ_OK) return status;
     evqi_logged *logged = reader->subject;
@@ -169,7 +169,7 @@ static evq_status read_event(record *r, evqi_item *item, evq_error *error) {
             evqi_decode_args(&reader->records, type, &reader->args, &pending.event.args, error);
         if (status != EVQ_OK) return status == EVQ_ERROR_MEMORY ? status : EVQ_ERROR_MALFORMED;
     }
-    return add_event(reader, item, &pending, reader->records.position - start, error);
+    return add_logged_event(reader, item, &pending, reader->records.position - start, error);
 }
 
 static evq_status read_repost(record *r, evqi_item *item, evq_error *error) {
@@ -179,7 +179,7 @@ static evq_status read_repost(record *r, evqi_item *item, evq_error *error) {
     const evq_pending pending =
         get_target_and_delay(r, model->now.event.type, model->now.event.args, ++reader->last_handle);
     item->kind = EVQI_ITEM_POST;
-    return r->fault ? EVQ_OK : add_event(reader, item, &pending, model->encoded_size, error);
+    return r->fault ? EVQ_OK : add_logged_event(reader, item, &pending, model->encoded_size, error);
 }
 
 /* ---- Deliveries ---- */
@@ -212,7 +212,7 @@ static void read_end(record *r, evqi_item *item) {
     if (logged->fate == EVQ_FATE_RUNNING)
         logged->fate = logged->is_pending ? EVQ_FATE_PENDING : evqi_fate_of(item->outcome);
     if (reader->dispatch == EVQI_ITEM_POLL && !reader->running && item->outcome == EVQI_HANDLED) {
-        end_poll(reader);
+        forget_polled(reader);
         reader->polled = evqi_logged_retain(logged);
     }
 }
@@ -243,7 +243,7 @@ static void read_dispatch(record *r, evqi_item *item) {
     reader->dispatch = is_end ? EVQI_ITEM_SITE : item->kind;
     item->cause = NULL;
     if (is_end) return;
-    end_poll(reader);
+    forget_polled(reader);
     item->now = get_clock(r);
     item->phase = get_at_most(r, reader->schema->phase_count) - 1;
     item->budget = get_number(r) - 1;

@@ -89,7 +89,7 @@ static bool assign_float(evq_kind kind, evqi_value value, evqi_scalar *item) {
     return true;
 }
 
-static bool convert(const evq_field *field, evqi_value value, evqi_scalar *item) {
+static bool assign_by_kind(const evq_field *field, evqi_value value, evqi_scalar *item) {
     switch (field->kind) {
     case EVQ_KIND_BOOL:
         if (value.variant.kind != EVQ_VARIANT_BOOL) return false;
@@ -121,7 +121,7 @@ evq_status evqi_assign(const evq_field *field, evqi_value value, evqi_scalar *it
         evqi_store_integer(evqi_stored_kind(field), item, member->value);
         return EVQ_OK;
     }
-    if (convert(field, value, item)) return EVQ_OK;
+    if (assign_by_kind(field, value, item)) return EVQ_OK;
     evqi_refuse_value(field, path, error);
     append_value(error, value);
     return EVQ_ERROR_VALUE;

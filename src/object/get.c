@@ -16,7 +16,7 @@ static evq_status locate(const evq_event *event, const char *path, evqi_wanted w
 }
 
 /* An enum gives its value. A ptr or a struct gives nothing. */
-static evqi_value load(const evqi_location *location) {
+static evqi_value value_at(const evqi_location *location) {
     const void *place = location->place;
     const evq_kind kind = evqi_stored_kind(location->field);
     switch (kind) {
@@ -47,7 +47,7 @@ evq_status evq_get_arg(const evq_event *event, const char *path, evq_variant *va
                                   field->kind == EVQ_KIND_PTR ? "ptr: use evq_get_arg_ptr"
                                                               : "struct: name one of its members");
     }
-    evqi_value found = load(&location);
+    evqi_value found = value_at(&location);
     if (field->kind == EVQ_KIND_ENUM) {
         const evq_enum_member *member =
             evqi_member_with_value(field->enum_info, (uint64_t)found.variant.as.integer);
@@ -65,7 +65,7 @@ static evq_status get_integer(const evq_event *event, const char *path, bool is_
     evqi_location location;
     const evq_status status = locate(event, path, EVQI_WANT_VALUE, bits, &location, error);
     if (status) return status;
-    const evqi_value found = load(&location);
+    const evqi_value found = value_at(&location);
     if (found.variant.kind != EVQ_VARIANT_INT) {
         return evqi_error_at_path(error, EVQ_ERROR_VALUE, &location.path, " is not an integer");
     }

@@ -16,30 +16,30 @@ typedef struct edit {
     evq_error *error;
 } edit;
 
-static evq_status begin(edit *e, const char *path) {
+static evq_status begin_edit(edit *e, const char *path) {
     if (e->object) return evqi_locate(&e->object->event, path, e->wanted, &e->location, e->error);
     evqi_error_set(e->error, EVQ_ERROR_ARGUMENT, "the object is NULL");
     return EVQ_ERROR_ARGUMENT;
 }
 
 /* Makes the location writable, which one in a default of the schema is not, and `size` bytes free. */
-static evq_status make_room(edit *e, size_t size) {
+static evq_status make_writable(edit *e, size_t size) {
     const evqi_block block = e->object->block;
     const bool is_own = (uintptr_t)e->location.place - (uintptr_t)block.bytes < block.used;
     if (is_own && size <= block.capacity - block.used) return EVQ_OK;
     const evq_status status = evqi_object_move(e->object, size, e->error);
     if (status) return status;
     e->old_block = block;
-    return begin(e, e->location.path.name);
+    return begin_edit(e, e->location.path.name);
 }
 
-static char *take_room(edit *e, size_t size) {
+static char *take_free_bytes(edit *e, size_t size) {
     evqi_block *block = &e->object->block;
     block->used += size;
     return block->bytes + block->used - size;
 }
 
-static evq_status finish(edit *e, const void *value, size_t size) {
+static evq_status finish_edit(edit *e, const void *value, size_t size) {
     memcpy((char *)e->location.place, value, size);
     evqi_memory_release(&e->object->memory, e->old_block.bytes, e->old_block.capacity);
     return EVQ_OK;
@@ -55,16 +55,16 @@ static const char **string_in(const evq_field *field, evqi_scalar *item) {
 static evq_status store(edit *e, evqi_scalar item) {
     const char **string = string_in(e->location.field, &item);
     const size_t size = string ? strlen(*string) + 1 : 0;
-    const evq_status status = make_room(e, size);
+    const evq_status status = make_writable(e, size);
     if (status) return status;
-    if (string) *string = memcpy(take_room(e, size), *string, size);
-    return finish(e, &item, evqi_item_size(e->location.field));
+    if (string) *string = memcpy(take_free_bytes(e, size), *string, size);
+    return finish_edit(e, &item, evqi_item_size(e->location.field));
 }
 
 static evq_status set_value(evq_object *object, const char *path, evqi_value value, evq_error *error) {
     edit e = {.object = object, .wanted = EVQI_WANT_VALUE, .error = error};
     evqi_scalar item = {0};
-    evq_status status = begin(&e, path);
+    evq_status status = begin_edit(&e, path);
     if (!status) status = evqi_assign(e.location.field, value, &item, &e.location.path, error);
     return status ? status : store(&e, item);
 }
@@ -79,7 +79,7 @@ evq_status evq_set_arg_uint(evq_object *object, const char *path, uint64_t value
 
 evq_status evq_set_arg_ptr(evq_object *object, const char *path, void *value, evq_error *error) {
     edit e = {.object = object, .wanted = EVQI_WANT_VALUE, .error = error};
-    const evq_status status = begin(&e, path);
+    const evq_status status = begin_edit(&e, path);
     if (status) return status;
     if (e.location.field->kind == EVQ_KIND_PTR) return store(&e, (evqi_scalar){.pointer = value});
     evqi_refuse_value(e.location.field, &e.location.path, error);
@@ -97,7 +97,7 @@ static const void *grown_items(edit *e, size_t count) {
     const evq_field *field = e->location.field;
     const evq_array old = e->location.items;
     const size_t size = evqi_item_size(field);
-    char *items = evqi_align(take_room(e, room_for(field, count)), evqi_item_alignment(field));
+    char *items = evqi_align(take_free_bytes(e, room_for(field, count)), evqi_item_alignment(field));
     if (old.count) memcpy(items, old.items, old.count * size);
     for (size_t i = old.count; i < count; i++) evqi_init_item(field, items + i * size);
     return items;
@@ -105,16 +105,16 @@ static const void *grown_items(edit *e, size_t count) {
 
 evq_status evq_set_arg_count(evq_object *object, const char *path, size_t count, evq_error *error) {
     edit e = {.object = object, .wanted = EVQI_WANT_ARRAY, .error = error};
-    evq_status status = begin(&e, path);
+    evq_status status = begin_edit(&e, path);
     if (status || count == e.location.items.count) return status;
     if (e.location.field->shape == EVQ_SHAPE_FIXED_ARRAY) {
         return evqi_error_at_path(error, EVQ_ERROR_VALUE, &e.location.path, " always has a count of %zu",
                                   e.location.items.count);
     }
     const bool grows = count > e.location.items.count;
-    status = make_room(&e, grows ? room_for(e.location.field, count) : 0);
+    status = make_writable(&e, grows ? room_for(e.location.field, count) : 0);
     if (status) return status;
     evq_array array = {count ? e.location.items.items : NULL, count};
     if (grows) array.items = grown_items(&e, count);
-    return finish(&e, &array, sizeof array);
+    return finish_edit(&e, &array, sizeof array);
 }

@@ -56,7 +56,7 @@ evq_status evq_wire_encode_event(evq_writer *writer, const evq_schema *schema, c
                           event->schema->name, schema->name);
 }
 
-static evq_type find_type(const evq_schema *schema, const evq_type *by_id, uint32_t id) {
+static evq_type type_with_id(const evq_schema *schema, const evq_type *by_id, uint32_t id) {
     uint32_t low = 0, high = schema->type_count;
     while (low < high) {
         const uint32_t next = by_id ? low + (high - low) / 2 : low;
@@ -79,7 +79,7 @@ static evq_status peek(const evq_reader *reader, const evq_schema *schema, const
     if (status) return status;
     uint32_t id = 0;
     EVQ_GET(reader->data + reader->position, id);
-    *type = find_type(schema, by_id, id);
+    *type = type_with_id(schema, by_id, id);
     if (*type != EVQ_NO_TYPE)
         return evqi_check_serializable(&schema->types[*type], EVQ_ERROR_MALFORMED, error);
     return evqi_error_set(

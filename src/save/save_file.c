@@ -12,8 +12,8 @@
 enum { PATH_SHOWN = 80 };
 
 /* A long path is shown by its end, which leaves room for the cause. */
-static evq_status report(evq_bus *bus, evq_status status, const char *verb, const char *path,
-                         const char *cause) {
+static evq_status report_file_failure(evq_bus *bus, evq_status status, const char *verb, const char *path,
+                                      const char *cause) {
     const size_t length = strlen(path);
     size_t hidden = length > PATH_SHOWN ? length - PATH_SHOWN : 0;
     while (hidden && evqi_utf8_continues(path[hidden])) hidden++;
@@ -24,7 +24,8 @@ evq_status evq_save_file(evq_bus *bus, const char *path) {
     if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
     if (!path) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_save_file: the path is NULL");
     evqi_draft draft;
-    if (!evqi_draft_begin(&draft, path)) return report(bus, EVQ_ERROR_IO, "save to", path, strerror(errno));
+    if (!evqi_draft_begin(&draft, path))
+        return report_file_failure(bus, EVQ_ERROR_IO, "save to", path, strerror(errno));
     evq_error error;
     evq_status status = evqi_save_run(bus, evqi_file_output(draft.file), &(evq_save_info){0}, &error);
     if (status != EVQ_OK) {
@@ -33,7 +34,8 @@ evq_status evq_save_file(evq_bus *bus, const char *path) {
         status = EVQ_ERROR_IO;
     }
     if (status == EVQ_OK) return EVQ_OK;
-    return report(bus, status, "save to", path, status == EVQ_ERROR_IO ? strerror(errno) : error.message);
+    return report_file_failure(bus, status, "save to", path,
+                               status == EVQ_ERROR_IO ? strerror(errno) : error.message);
 }
 
 static evq_status load_file(evq_bus *bus, const char *path, const evq_load_options *options,
@@ -43,14 +45,14 @@ static evq_status load_file(evq_bus *bus, const char *path, const evq_load_optio
     if (status != EVQ_OK) return status;
     if (!path) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the path is NULL", function);
     FILE *file = evqi_file_open(path, "rb");
-    if (!file) return report(bus, EVQ_ERROR_IO, "load", path, strerror(errno));
+    if (!file) return report_file_failure(bus, EVQ_ERROR_IO, "load", path, strerror(errno));
     evq_error error;
     status = evqi_load_once(bus, evqi_stream_source(evqi_file_input(file), &bus->memory), true, options, info,
                             &error);
     if (status != EVQ_OK && ferror(file))
         status = evqi_error_set(&error, EVQ_ERROR_IO, "%s", strerror(errno));
     fclose(file);
-    return status == EVQ_OK ? EVQ_OK : report(bus, status, "load", path, error.message);
+    return status == EVQ_OK ? EVQ_OK : report_file_failure(bus, status, "load", path, error.message);
 }
 
 evq_status evq_load_file(evq_bus *bus, const char *path) {

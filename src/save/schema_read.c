@@ -9,14 +9,14 @@
 #include "save/save_format.h"
 #include "save/stored_schema.h"
 
-typedef struct definition {
+typedef struct stored_definition {
     union {
         evq_enum_info enum_info;
         evq_struct_info struct_info;
     } as;
     evqi_extent extent;
     uint8_t kind; /* 0 until it has been read, so that no struct can contain itself */
-} definition;
+} stored_definition;
 
 /* In the order in which their counts are stored. */
 enum { PHASES, DEFINITIONS, TYPES, MEMBERS, FIELDS, TABLE_COUNT };
@@ -24,7 +24,7 @@ enum { PHASES, DEFINITIONS, TYPES, MEMBERS, FIELDS, TABLE_COUNT };
 static const struct {
     size_t in_memory, least_stored;
 } entry_sizes[TABLE_COUNT] = {
-    [PHASES] = {sizeof(evq_phase_info), 1}, [DEFINITIONS] = {sizeof(definition), 6},
+    [PHASES] = {sizeof(evq_phase_info), 1}, [DEFINITIONS] = {sizeof(stored_definition), 6},
     [TYPES] = {sizeof(evq_type_info), 19},  [MEMBERS] = {sizeof(evq_enum_member), 9},
     [FIELDS] = {sizeof(evq_field), 3},
 };
@@ -37,7 +37,7 @@ typedef struct input {
     uint8_t *tables[TABLE_COUNT];
 } input;
 
-static bool require(input *in, bool condition, const char *fault) {
+static bool require_of_schema(input *in, bool condition, const char *fault) {
     if (!condition && !in->fault) {
         in->fault = fault;
         in->next = in->end;
@@ -45,8 +45,8 @@ static bool require(input *in, bool condition, const char *fault) {
     return condition;
 }
 
-static uint64_t get_number(input *in, size_t size) {
-    return require(in, size <= (size_t)(in->end - in->next), "ends too soon")
+static uint64_t get_stored_number(input *in, size_t size) {
+    return require_of_schema(in, size <= (size_t)(in->end - in->next), "ends too soon")
                ? evqi_get_number(&in->next, size)
                : 0;
 }
@@ -54,39 +54,41 @@ static uint64_t get_number(input *in, size_t size) {
 static const char *get_name(input *in) {
     const char *name = (const char *)in->next;
     const uint8_t *end = memchr(name, 0, (size_t)(in->end - in->next));
-    if (!require(in, end && evqi_name_is_storable(name), "has an impossible name")) return "";
+    if (!require_of_schema(in, end && evqi_name_is_storable(name), "has an impossible name")) return "";
     in->next = end + 1;
     return name;
 }
 
 /* Reads a count and takes that many entries of a table. */
 static void *get_entries(input *in, int table, uint32_t *count) {
-    *count = (uint32_t)get_number(in, 4);
-    if (!require(in, *count <= in->counts[table] - in->used[table], "miscounts its parts")) *count = 0;
+    *count = (uint32_t)get_stored_number(in, 4);
+    if (!require_of_schema(in, *count <= in->counts[table] - in->used[table], "miscounts its parts"))
+        *count = 0;
     void *entries = in->tables[table] + in->used[table] * entry_sizes[table].in_memory;
     in->used[table] += *count;
     return entries;
 }
 
 static void get_shape(input *in, evq_field *field) {
-    switch (get_number(in, 1)) {
+    switch (get_stored_number(in, 1)) {
     case EVQI_SAVED_SINGLE: field->shape = EVQ_SHAPE_SINGLE; break;
     case EVQI_SAVED_VARIABLE_ARRAY: field->shape = EVQ_SHAPE_VARIABLE_ARRAY; break;
     case EVQI_SAVED_FIXED_ARRAY:
         field->shape = EVQ_SHAPE_FIXED_ARRAY;
-        field->length = (uint32_t)get_number(in, 4);
+        field->length = (uint32_t)get_stored_number(in, 4);
         break;
-    default: require(in, false, "has a field of unknown shape");
+    default: require_of_schema(in, false, "has a field of unknown shape");
     }
 }
 
 /* Points the field at its enum or struct, if it has one, and returns the extent of that. */
 static evqi_extent get_reference(input *in, evq_field *field) {
     if (field->kind != EVQ_KIND_ENUM && field->kind != EVQ_KIND_STRUCT) return (evqi_extent){0, 0};
-    const definition *all = (const definition *)(void *)in->tables[DEFINITIONS];
-    const uint64_t index = get_number(in, 4);
+    const stored_definition *all = (const stored_definition *)(void *)in->tables[DEFINITIONS];
+    const uint64_t index = get_stored_number(in, 4);
     const bool is_defined = index < in->counts[DEFINITIONS] && all[index].kind == field->kind;
-    if (!require(in, is_defined, "uses an enum or struct before defining it")) return (evqi_extent){0, 0};
+    if (!require_of_schema(in, is_defined, "uses an enum or struct before defining it"))
+        return (evqi_extent){0, 0};
     if (field->kind == EVQ_KIND_ENUM) field->enum_info = &all[index].as.enum_info;
     if (field->kind == EVQ_KIND_STRUCT) field->struct_info = &all[index].as.struct_info;
     return all[index].extent;
@@ -112,20 +114,21 @@ static evqi_extent get_fields(input *in, const char *name, evq_struct_info *info
     info->fields = fields;
     for (evq_field *field = fields; field < fields + info->field_count && !in->fault; field++) {
         field->name = get_name(in);
-        field->kind = evqi_kind_of_code(get_number(in, 1));
-        require(in, field->kind, "has a field of unknown kind");
+        field->kind = evqi_kind_of_code(get_stored_number(in, 1));
+        require_of_schema(in, field->kind, "has a field of unknown kind");
         get_shape(in, field);
         const evqi_extent inner = get_reference(in, field);
-        require(in, evqi_extent_add(&extent, field, inner), "has a struct too large or too deeply nested");
+        require_of_schema(in, evqi_extent_add(&extent, field, inner),
+                          "has a struct too large or too deeply nested");
         if (!in->fault) lay_out(info, field);
     }
     info->size = info->size ? (uint32_t)evqi_round_up(info->size, info->alignment) : 1;
     return extent;
 }
 
-static void get_definition(input *in, definition *result) {
+static void get_definition(input *in, stored_definition *result) {
     const char *name = get_name(in);
-    const uint8_t kind = evqi_kind_of_code(get_number(in, 1));
+    const uint8_t kind = evqi_kind_of_code(get_stored_number(in, 1));
     if (kind == EVQ_KIND_STRUCT) {
         result->extent = get_fields(in, name, &result->as.struct_info);
         result->kind = EVQ_KIND_STRUCT;
@@ -133,27 +136,27 @@ static void get_definition(input *in, definition *result) {
     }
     uint32_t count;
     evq_enum_member *members = get_entries(in, MEMBERS, &count);
-    require(in, count && evqi_kind_is_integer((evq_kind)kind), "has an impossible enum");
+    require_of_schema(in, count && evqi_kind_is_integer((evq_kind)kind), "has an impossible enum");
     for (uint32_t i = 0; i < count; i++) {
         members[i].name = get_name(in);
-        members[i].value = get_number(in, 8);
+        members[i].value = get_stored_number(in, 8);
     }
     result->as.enum_info =
         (evq_enum_info){.name = name, .members = members, .member_count = count, .kind = kind};
     result->kind = EVQ_KIND_ENUM;
 }
 
-static void get_type(input *in, const evq_schema *schema, evq_type_info *info) {
+static void get_stored_type(input *in, const evq_schema *schema, evq_type_info *info) {
     info->name = get_name(in);
-    info->id = (uint32_t)get_number(in, 4);
-    info->priority = (int32_t)get_number(in, 4);
-    info->phase = (evq_phase)get_number(in, 1);
-    const uint64_t flags = get_number(in, 1);
-    require(in, flags <= EVQI_SAVED_TYPE_FLAGS, "has a type with unknown flags");
+    info->id = (uint32_t)get_stored_number(in, 4);
+    info->priority = (int32_t)get_stored_number(in, 4);
+    info->phase = (evq_phase)get_stored_number(in, 1);
+    const uint64_t flags = get_stored_number(in, 1);
+    require_of_schema(in, flags <= EVQI_SAVED_TYPE_FLAGS, "has a type with unknown flags");
     info->is_abstract = flags & EVQI_SAVED_ABSTRACT;
     info->is_local = flags & EVQI_SAVED_LOCAL;
-    const uint64_t base = get_number(in, 4);
-    if (base && require(in, base <= schema->type_count, "has a type whose base does not exist")) {
+    const uint64_t base = get_stored_number(in, 4);
+    if (base && require_of_schema(in, base <= schema->type_count, "has a type whose base does not exist")) {
         info->base = &schema->types[base - 1];
     }
     get_fields(in, info->name, &info->args);
@@ -161,7 +164,7 @@ static void get_type(input *in, const evq_schema *schema, evq_type_info *info) {
 
 static void get_schema(input *in, evq_schema *schema) {
     evq_phase_info *phases = (evq_phase_info *)(void *)in->tables[PHASES];
-    definition *definitions = (definition *)(void *)in->tables[DEFINITIONS];
+    stored_definition *definitions = (stored_definition *)(void *)in->tables[DEFINITIONS];
     evq_type_info *types = (evq_type_info *)(void *)in->tables[TYPES];
     *schema = (evq_schema){
         .abi_version = EVQ_ABI_VERSION,
@@ -169,13 +172,13 @@ static void get_schema(input *in, evq_schema *schema) {
         .type_count = in->counts[TYPES],
         .phases = phases,
         .phase_count = in->counts[PHASES],
-        .fingerprint = get_number(in, 8),
+        .fingerprint = get_stored_number(in, 8),
     };
     schema->name = get_name(in);
     for (uint32_t i = 0; i < in->counts[PHASES]; i++) phases[i].name = get_name(in);
     for (uint32_t i = 0; i < in->counts[DEFINITIONS]; i++) get_definition(in, &definitions[i]);
-    for (uint32_t i = 0; i < in->counts[TYPES]; i++) get_type(in, schema, &types[i]);
-    require(in, in->next == in->end, "has bytes after its last type");
+    for (uint32_t i = 0; i < in->counts[TYPES]; i++) get_stored_type(in, schema, &types[i]);
+    require_of_schema(in, in->next == in->end, "has bytes after its last type");
 }
 
 /* Where the next part begins, after one of `size` bytes at `offset`. */
@@ -201,7 +204,7 @@ static evq_status make_tables(input *in, evqi_buffer *storage, evq_error *error)
     return EVQ_OK;
 }
 
-static evq_status refuse(const input *in, evq_error *error) {
+static evq_status refuse_stored_schema(const input *in, evq_error *error) {
     return evqi_error_set(error, EVQ_ERROR_MALFORMED, "its schema %s", in->fault);
 }
 
@@ -210,17 +213,17 @@ evq_status evqi_schema_read(const uint8_t *data, size_t size, evqi_buffer *stora
     input in = {.next = data, .end = data + size};
     uint64_t least_size = 0;
     for (int table = 0; table < TABLE_COUNT; table++) {
-        in.counts[table] = (uint32_t)get_number(&in, 4);
+        in.counts[table] = (uint32_t)get_stored_number(&in, 4);
         least_size += (uint64_t)in.counts[table] * entry_sizes[table].least_stored;
     }
-    require(&in, least_size <= size, "counts more parts than it has room for");
-    if (in.fault) return refuse(&in, error);
+    require_of_schema(&in, least_size <= size, "counts more parts than it has room for");
+    if (in.fault) return refuse_stored_schema(&in, error);
 
     const evq_status status = make_tables(&in, storage, error);
     if (status != EVQ_OK) return status;
     evq_schema *result = (evq_schema *)(void *)storage->data;
     get_schema(&in, result);
-    if (in.fault) return refuse(&in, error);
+    if (in.fault) return refuse_stored_schema(&in, error);
     evq_error cause;
     if (evqi_schema_check(result, &cause) != EVQ_OK) {
         return evqi_error_set(error, EVQ_ERROR_MALFORMED, "%s", cause.message);
