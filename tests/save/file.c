@@ -125,8 +125,8 @@ static void a_message_shows_a_path_as_text(void **state) {
     char path[400] = "";
     for (size_t i = 0; i < sizeof path - 1; i++) path[i] = "\346\227\245"[i % 3];
     assert_bus_refused(bus, evq_load_file(bus, path), EVQ_ERROR_IO, "\"...\346\227\245");
+    for (size_t i = 0; i < 9; i++) path[i] = "absences/"[i];
     for (size_t i = 0; i < 3; i++) {
-        memset(path, 'a', 3);
         assert_bus_refused(bus, evq_record_file(bus, path + i, NULL), EVQ_ERROR_IO, "\346\227\245...");
     }
     evq_destroy(bus);
