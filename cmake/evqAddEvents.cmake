@@ -1,7 +1,8 @@
-# evq_add_events(<target> <schema> [TEMPLATE <file> OUTPUT <file>]...)
+# evq_add_events(<target> <schema> [IMPORTS <target>...] [TEMPLATE <file> OUTPUT <file>]...)
 #
-# Makes a static library from a schema. Link it and include <target>.h. Each TEMPLATE is rendered to its OUTPUT,
-# which is relative to the current build folder. The target's EVQ_GENERATED_DIR property is where the C goes.
+# Makes a static library from a schema. Link it and include <target>.h. IMPORTS names the targets of the schemas
+# that it imports. Each TEMPLATE is rendered to its OUTPUT, which is relative to the current build folder. The
+# target's EVQ_GENERATED_DIR property is where the C goes.
 #
 # Python is looked for on the first call. Set EVQ_PYTHON or Python3_EXECUTABLE to choose it.
 
@@ -76,7 +77,23 @@ function(_evq_generate target schema depfile)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "OUTPUTS;ARGUMENTS")
   _evq_find_python(python)
   get_property(codegen GLOBAL PROPERTY EVQ_CODEGEN_DIR)
-  # evqc leaves an unchanged file alone. Ninja remembers that it ran; other tools go by the file's time.
+  get_target_property(import_options ${target} _EVQ_IMPORT_OPTIONS)
+  set(evqc "${python}" "${codegen}/launch.py" generate "${schema}" ${arg_ARGUMENTS})
+  list(GET arg_OUTPUTS 0 first)
+  get_filename_component(first "${first}" NAME)
+  get_filename_component(schema_name "${schema}" NAME)
+  set(comment "Generating ${first} from ${schema_name}")
+
+  # Where CMake cannot read a depfile, evqc runs in every build. It leaves an unchanged file alone.
+  if(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles" AND CMAKE_VERSION VERSION_LESS 3.21)
+    get_filename_component(step "${depfile}" NAME_WLE)
+    add_custom_target(evqc_${step} COMMAND ${evqc} "${import_options}" BYPRODUCTS ${arg_OUTPUTS}
+      COMMENT "${comment}" COMMAND_EXPAND_LISTS VERBATIM)
+    add_dependencies(${target} evqc_${step})
+    return()
+  endif()
+
+  # Ninja remembers that evqc ran and changed nothing; other tools go by the file's time.
   set(tidy "")
   if(NOT CMAKE_GENERATOR MATCHES "Ninja")
     set(tidy COMMAND "${CMAKE_COMMAND}" -E touch_nocreate ${arg_OUTPUTS})
@@ -87,47 +104,82 @@ function(_evq_generate target schema depfile)
     list(APPEND tidy COMMAND "${CMAKE_COMMAND}" -E rm -f
       "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
   endif()
-  set(dependencies "")
-  if(CMAKE_GENERATOR MATCHES "Ninja|Makefiles" OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.21)
-    set(dependencies DEPFILE "${depfile}")
-  endif()
-  list(GET arg_OUTPUTS 0 first)
-  get_filename_component(first "${first}" NAME)
-  get_filename_component(schema_name "${schema}" NAME)
   add_custom_command(
     OUTPUT ${arg_OUTPUTS}
-    COMMAND "${python}" "${codegen}/launch.py" generate "${schema}" ${arg_ARGUMENTS} --depfile "${depfile}"
+    COMMAND ${evqc} "${import_options}" --depfile "${depfile}"
     ${tidy}
     DEPENDS "${schema}" "${codegen}/launch.py"
-    ${dependencies}
-    COMMENT "Generating ${first} from ${schema_name}"
-    VERBATIM)
+    DEPFILE "${depfile}"
+    COMMENT "${comment}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+# Links the targets of imported schemas, and notes what evqc must be told of them and of their own imports: where
+# each schema is, and what its header is called. An importer of <target> takes those options in turn.
+function(_evq_add_imports target schema)
+  get_filename_component(folder "${schema}" DIRECTORY)
+  set(options "")
+  foreach(import IN LISTS ARGN)
+    if(TARGET ${import})
+      get_property(inherited TARGET ${import} PROPERTY _EVQ_EXPORT_OPTIONS)
+    else() # it may be defined later
+      set(inherited "$<TARGET_GENEX_EVAL:${import},$<TARGET_PROPERTY:${import},_EVQ_EXPORT_OPTIONS>>")
+    endif()
+    list(APPEND options ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES options)
+  set_property(TARGET ${target} PROPERTY _EVQ_IMPORT_OPTIONS "${options}")
+  set_property(TARGET ${target} PROPERTY _EVQ_EXPORT_OPTIONS
+    "-I${folder}" "--import-name=${schema}=${target}" ${options})
+  target_link_libraries(${target} PUBLIC ${ARGN} evq::evq)
 endfunction()
 
 function(_evq_add_library target schema)
+  set(imports "")
+  set(templates "")
+  set(rest "${ARGN}")
+  while(NOT rest STREQUAL "")
+    list(POP_FRONT rest keyword)
+    if(keyword STREQUAL "IMPORTS")
+      while(NOT rest MATCHES "^(TEMPLATE;|IMPORTS;|$)")
+        list(POP_FRONT rest import)
+        list(APPEND imports "${import}")
+      endwhile()
+      continue()
+    endif()
+    list(POP_FRONT rest template output_keyword output)
+    if(NOT "${keyword} ${output_keyword}" STREQUAL "TEMPLATE OUTPUT" OR NOT output)
+      message(FATAL_ERROR
+        "Usage: evq_add_events(<target> <schema> [IMPORTS <target>...] [TEMPLATE <file> OUTPUT <file>]...)")
+    endif()
+    list(APPEND templates "${template}" "${output}")
+  endwhile()
+
   get_filename_component(schema "${schema}" ABSOLUTE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}_generated")
   set(files "${folder}/${target}.h" "${folder}/${target}.c")
-  _evq_generate(${target} "${schema}" "${folder}/${target}.d" OUTPUTS ${files} ARGUMENTS -o "${folder}" --name "${target}")
-
   add_library(${target} STATIC ${files})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
-  target_link_libraries(${target} PUBLIC evq::evq)
   target_compile_features(${target} PRIVATE c_std_11)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON EVQ_GENERATED_DIR "${folder}")
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /utf-8) # for the schema's comments
+  endif()
+  set_property(TARGET ${target} PROPERTY EVQ_GENERATED_DIR "${folder}")
+  # Engines link it into shared libraries and plug-ins.
+  if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+    set_property(TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE ON)
+  endif()
+  _evq_add_imports(${target} "${schema}" ${imports})
 
-  set(rest "${ARGN}")
-  while(NOT rest STREQUAL "")
-    list(POP_FRONT rest template_keyword template output_keyword output)
-    if(NOT "${template_keyword} ${output_keyword}" STREQUAL "TEMPLATE OUTPUT" OR NOT output)
-      message(FATAL_ERROR "Usage: evq_add_events(<target> <schema> [TEMPLATE <file> OUTPUT <file>]...)")
-    endif()
+  _evq_generate(${target} "${schema}" "${folder}/${target}.d" OUTPUTS ${files} ARGUMENTS -o "${folder}" --name "${target}")
+  while(NOT templates STREQUAL "")
+    list(POP_FRONT templates template output)
     _evq_add_template(${target} "${schema}" "${template}" "${output}")
   endwhile()
 endfunction()
 
 function(_evq_add_template target schema template output)
-  if(NOT template STREQUAL "markdown") # which comes with evqc
+  if(NOT template MATCHES "^(markdown|lua)$") # which come with evqc
     get_filename_component(template "${template}" ABSOLUTE)
   endif()
   get_filename_component(output "${output}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")

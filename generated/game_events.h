@@ -11,6 +11,7 @@
 #error "game_events.h was generated for another version of evq: run evqc again"
 #endif
 
+EVQ_BEGIN_HEADER
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -464,7 +465,7 @@ static inline const game_damage_args *game_as_damage(const evq_event *event) {
 #ifndef EVQ_NO_PACKETS
 
 static inline bool game_damage_kind_valid_(const void *place) {
-    game_damage_kind number;
+    uint8_t number;
     memcpy(&number, place, sizeof number);
     switch (number) {
     case GAME_DAMAGE_KIND_PHYSICAL:
@@ -767,5 +768,6 @@ struct evq_glue_traits<game_damage_args> {
 };
 }
 #endif
+EVQ_END_HEADER
 
 #endif

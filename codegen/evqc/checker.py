@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
+from functools import partial
+from typing import Union
 
-from . import limits, model, syntax, values
+from . import enums, limits, model, syntax, values
 from .attributes import Attributes, read_attributes
-from .diagnostics import CompileError, Report
+from .diagnostics import Mistake, Report
+from .externs import check_extern
 from .model import BUILTINS
+from .scope import Scope, gather_modules, index
 from .source import Source, Token
 from .wire import stable_id
 
-_Node = TypeVar("_Node", bound=syntax.Named)
-_Result = TypeVar("_Result")
+_TypeNode = Union[syntax.Alias, syntax.Enum, syntax.Struct]
+_Declared = Union[model.Alias, model.Enum, model.Struct]
 
-_SPELLINGS = {
+SPELLINGS = {
     **BUILTINS,
     **{f"int{bits}_t": BUILTINS[f"i{bits}"] for bits in (8, 16, 32, 64)},
     **{f"uint{bits}_t": BUILTINS[f"u{bits}"] for bits in (8, 16, 32, 64)},
@@ -35,75 +37,122 @@ _UNSIZED = {
     "char": "`u8` or `i8`, or `string` for text",
     "byte": "`u8`",
 }
-_HEADER = re.compile(r"[^<>\"'\\\x00-\x1f\x7f]+")
 
 
 def check(tree: syntax.Tree, sources: list[Source], report: Report) -> model.Schema:
     """If it reports errors, the model lacks whatever they spoiled."""
-    return _Checker(tree, sources, report).check()
+    return _check_module(tree, sources, report, {})
+
+
+def _check_module(
+    tree: syntax.Tree, sources: list[Source], report: Report, done: dict[syntax.Tree, model.Schema]
+) -> model.Schema:
+    if tree not in done:
+        errors = report.count
+        imports = [(each.path, _check_module(each.tree, each.sources, report, done)) for each in tree.imports]
+        if report.count > errors:  # every use of what they spoiled would be another
+            report.stop_if_failed()
+        done[tree] = _Checker(tree, sources, imports, report).check()
+    return done[tree]
 
 
 class _Checker:
-    def __init__(self, tree: syntax.Tree, sources: list[Source], report: Report) -> None:
+    def __init__(
+        self,
+        tree: syntax.Tree,
+        sources: list[Source],
+        imports: list[tuple[Token, model.Schema]],
+        report: Report,
+    ) -> None:
         self.tree = tree
         self.sources = sources
         self.report = report
-        self.defaults = values.Defaults()
-        self.former_places: dict[model.Named, tuple[Token, ...]] = {}
-        self.type_nodes = self.index(tree.types, "type")
-        self.event_nodes = self.index(tree.events, "event")
+        self.namespace = self.check_namespace()
+        self.imports = list(dict.fromkeys(schema for _, schema in imports))
+        self.modules = gather_modules(self.namespace, imports, report)
+        self.types: Scope[_TypeNode, _Declared] = Scope(
+            self.namespace.name,
+            index(tree.types, "type", report),
+            (type_ for module in self.modules for type_ in module.types),
+            self.check_type,
+            lambda use, cycle: report.error(
+                use, f"`{use.text}` contains itself: {cycle}", "refer to the inner one by an index or id"
+            ),
+        )
+        self.events: Scope[syntax.Event, model.Event] = Scope(
+            self.namespace.name,
+            index(tree.events, "event", report),
+            (event for module in self.modules for event in module.events),
+            self.check_event,
+            lambda use, cycle: report.error(
+                use, f"`{use.text}` derives from itself: {cycle}", "remove one of these bases"
+            ),
+        )
+        self.constants: Scope[syntax.Constant, model.Constant] = Scope(
+            self.namespace.name,
+            index(tree.constants, "constant", report),
+            (constant for module in self.modules for constant in module.constants),
+            self.check_constant,
+            lambda use, cycle: report.error(
+                use, f"`{use.text}` is made from itself: {cycle}", "give one of these a value"
+            ),
+        )
+        self.values = values.Values(self.find_constant, self.constants.names)
         self.phases: dict[str, model.Phase] = {}
-        # Declarations are checked on first use. None marks one that could not be.
-        self.types: dict[str, model.Alias | model.Enum | model.Struct | None] = {}
-        self.events: dict[str, model.Event | None] = {}
-        self.depths: dict[str, int] = {}
-        self.open_types: list[Token] = []
-        self.open_events: list[Token] = []
+        self.former_places: dict[model.Named, tuple[Token, ...]] = {}
+        self.annotated: list[tuple[model.Named, syntax.Attribute]] = []
+        self.has_distinct_enums = False
 
     def check(self) -> model.Schema:
-        namespace = self.check_namespace()
-        self.check_phases(namespace.where)
-        for name, node in self.type_nodes.items():
-            if name in _SPELLINGS:
-                self.report.error(node.name, f"`{name}` is a built-in type", "choose another name")
-            else:
-                self.declared_type(node.name)
-        events = [event for node in self.event_nodes.values() if (event := self.event(node.name))]
+        for node in self.tree.namespaces:
+            self.has_distinct_enums |= "distinct" in self.annotate(self.namespace, node, "namespace")
+        declares_phases = self.check_phases()
+        self.types.check_all()
+        constants = self.constants.check_all()
+        events = self.events.check_all()
         self.check_former_names(events)
         self.check_ids(events)
-        types = [type_ for type_ in self.types.values() if type_]
-        phases = list(self.phases.values())
-        return model.Schema(namespace, phases, bool(self.tree.phases), types, events, self.sources)
+        self.evaluate_user_attributes()
+        return model.Schema(
+            namespace=self.namespace,
+            imports=self.imports,
+            modules=self.modules,
+            phases=list(self.phases.values()),
+            declares_phases=declares_phases,
+            constants=constants,
+            types=self.types.in_order_of_use(),
+            events=events,
+            sources=self.sources,
+        )
 
-    # ---- Names ----
+    # ---- Attributes and names ----
 
-    def index(self, nodes: Iterable[_Node], what: str) -> dict[str, _Node]:
-        """The nodes by name, without any that repeats one."""
-        found: dict[str, _Node] = {}
-        for node in nodes:
-            first = found.setdefault(node.name.text, node)
-            if first is not node:
-                message = f"the {what} `{node.name.text}` is declared twice"
-                self.report.error(
-                    node.name, message, "rename or remove one", (first.name, "first declared here")
-                )
-        return found
-
-    def attempt(self, action: Callable[[], _Result], fallback: _Result) -> _Result:
-        try:
-            return action()
-        except CompileError as failure:
-            self.report.add(*failure.diagnostics)
-            return fallback
-
-    def apply_was(self, item: model.Named, attributes: Attributes) -> None:
+    def annotate(self, item: model.Named, node: syntax.Named, role: str) -> Attributes:
+        """Gives an item its former names and the user's attributes, and returns the rest."""
+        attributes = read_attributes(node, role, self.report)
         if attributes.former_names:
             item.former_names = tuple(name.text for name in attributes.former_names)
             self.former_places[item] = attributes.former_names
+        self.annotated += [(item, each) for name, each in attributes.given.items() if "." in name]
+        return attributes
 
-    def read_member_attributes(self, item: model.Named, node: syntax.Named) -> None:
-        if node.attributes:
-            self.apply_was(item, read_attributes(node, "member", self.report))
+    def evaluate_user_attributes(self) -> None:
+        """They come last, so that one on an enum may name a constant of that enum."""
+
+        def evaluate(argument: syntax.Literal) -> model.Value:
+            return self.report.attempt(lambda: self.values.untyped(argument), None)
+
+        for item, attribute in self.annotated:
+            item.attributes[attribute.name.text] = [evaluate(each) for each in attribute.arguments]
+
+    def report_unknown(self, name: Token, what: str, known: list[str], hint: str) -> None:
+        namespace, dot, _ = name.text.partition(".")
+        namespaces = [self.namespace.name, *(module.namespace.name for module in self.modules)]
+        if dot and namespace not in namespaces:
+            hint = 'import the schema that has it: `import "file.def";`'
+            self.report.unknown(name._replace(text=namespace), "namespace", namespaces, hint)
+        else:
+            self.report.unknown(name, what, known, f"`{namespace}` does not declare it" if dot else hint)
 
     def check_former_names(self, scope: Iterable[model.Named], inherited: Iterable[model.Named] = ()) -> None:
         """An old name must lead to one thing."""
@@ -132,23 +181,30 @@ class _Checker:
             return model.Named("game", start, "", ())
         first = nodes[0].name
         for node in nodes:
-            read_attributes(node, "namespace", self.report)
             if node.name.text != first.text:
-                hint = "an included file may repeat the namespace or leave it out"
+                hint = "an included file may repeat the namespace or leave it out; use `import` for another"
                 note = (first, f"`{first.text}` is declared here")
                 self.report.error(node.name, "a schema has one namespace", hint, note)
         return model.Named(first.text, first, nodes[0].doc, ())
 
-    def check_phases(self, namespace: Token) -> None:
-        for name, node in self.index(self.tree.phases, "phase").items():
-            if len(self.phases) == limits.PHASES:
-                message = f"this is past the limit of {limits.PHASES} phases"
-                self.report.error(node.name, message, "order events within a phase with @priority")
-            self.phases[name] = model.Phase(name, node.name, node.doc, ())
-            self.read_member_attributes(self.phases[name], node)
-        self.check_former_names(self.phases.values())
-        if not self.phases:
-            self.phases["main"] = model.Phase("main", namespace, "", ())
+    def check_phases(self) -> bool:
+        """Returns whether there are any. Imported ones come first, unless the schema lists them all."""
+        own = {}
+        for name, node in index(self.tree.phases, "phase", self.report).items():
+            own[name] = model.Phase(name, node.name, node.doc, ())
+            self.annotate(own[name], node, "phase")
+        self.check_former_names(own.values())
+        for phase in (each for schema in self.imports if schema.declares_phases for each in schema.phases):
+            self.phases.setdefault(phase.name, phase)
+        self.phases = own if self.phases.keys() <= own.keys() else self.phases | own
+        if len(self.phases) > limits.PHASES:
+            message = f"this is past the limit of {limits.PHASES} phases"
+            excess = list(self.phases.values())[limits.PHASES]
+            self.report.error(excess.where, message, "order events within a phase with @priority")
+        if self.phases:
+            return True
+        self.phases["main"] = model.Phase("main", self.namespace.where, "", ())
+        return False
 
     def check_ids(self, events: list[model.Event]) -> None:
         owners: dict[int, model.Event] = {}
@@ -159,140 +215,142 @@ class _Checker:
                 hint = "rename either; with @was(its old name), saves that hold it still load"
                 self.report.error(event.where, message, hint, (other.where, "the other is here"))
 
-    def can_open(self, name: Token, stack: list[Token], verb: str, hint: str) -> bool:
-        """Whether a declaration can be checked now, or is one of those that are waiting for it."""
-        names = [token.text for token in stack]
-        if name.text not in names:
-            return True
-        cycle = " -> ".join([*names[names.index(name.text) :], name.text])
-        self.report.error(name, f"`{name.text}` {verb} itself: {cycle}", hint)
-        return False
+    def report_nesting(self, name: Token) -> None:
+        """This one ends the run: everything around it would only repeat it."""
+        message = f"`{name.text}` is nested deeper than the limit of {limits.NESTING}"
+        self.report.error(name, message, "flatten it")
+        self.report.stop_if_failed()
+
+    # ---- Constants ----
+
+    def find_constant(self, name: Token) -> model.Constant | None:
+        if name.text not in self.constants:
+            if name.text in self.report.skipped_words and "const" in self.report.skipped_words:
+                raise Mistake
+            return None
+        if not (constant := self.constants.get(name)):
+            raise Mistake
+        return constant
+
+    def check_constant(self, node: syntax.Constant) -> model.Constant | None:
+        if len(self.constants.open) > limits.NESTING:
+            self.report_nesting(self.constants.open[0])
+        if node.name.text in values.WORDS:
+            self.report.error(node.name, f"`{node.name.text}` is a built-in value", "choose another name")
+            return None
+        type_, alias = self.resolve(node.type)
+        if not type_:
+            return None
+        if isinstance(type_, model.Struct) or type_.kind in ("variant", "ptr"):
+            hint = "a constant is a number, a bool, a string or an enum"
+            self.report.error(node.type, f"a constant cannot be of type `{node.type.text}`", hint)
+            return None
+        constant = model.Constant(node.name.text, node.name, node.doc, (), type_, alias, None)
+        self.annotate(constant, node, "constant")
+        constant.value = self.report.attempt(lambda: self.values.scalar(node.value, constant.type), None)
+        return None if constant.value is None else constant
 
     # ---- Types ----
 
     def resolve(self, name: Token) -> tuple[model.Type | None, model.Alias | None]:
         """The type that a name stands for, and the alias that it went through."""
-        if name.text in _SPELLINGS:
-            return _SPELLINGS[name.text], None
-        if name.text in self.type_nodes:
-            type_ = self.declared_type(name)
+        if name.text in SPELLINGS:
+            return SPELLINGS[name.text], None
+        if name.text in self.types:
+            type_ = self.types.get(name)
             return (type_.target, type_) if isinstance(type_, model.Alias) else (type_, None)
         if name.text in _UNSIZED:
             message = f"`{name.text}` is not a schema type: a width must be the same on every platform"
             self.report.error(name, message, f"write {_UNSIZED[name.text]}")
-        elif name.text in self.event_nodes:
+        elif name.text in self.events:
             hint = "declare a struct for the shared arguments, or derive from the event with `:`"
             self.report.error(name, f"`{name.text}` is an event, not a type", hint)
         else:
             hint = "declare it with `struct`, `enum` or `alias`, or include the file that does"
-            self.report.unknown(name, "type", [*_SPELLINGS, *self.type_nodes], hint)
+            self.report_unknown(name, "type", [*SPELLINGS, *self.types.names()], hint)
         return None, None
 
-    def declared_type(self, name: Token) -> model.Alias | model.Enum | model.Struct | None:
-        if name.text not in self.types:
-            if not self.can_open(
-                name, self.open_types, "contains", "refer to the inner one by an index or id"
-            ):
-                return None
-            if len(self.open_types) > limits.NESTING:
-                self.report_nesting(self.open_types[0])
-            self.open_types.append(name)
-            self.types[name.text] = self.check_type(self.type_nodes[name.text])
-            self.open_types.pop()
-        depth = self.depths.setdefault(name.text, 1)
-        if depth > limits.NESTING:
-            self.report_nesting(self.type_nodes[name.text].name)
-        if self.open_types:
-            user = self.open_types[-1].text
-            self.depths[user] = max(self.depths.get(user, 1), depth + 1)
-        return self.types[name.text]
-
-    def report_nesting(self, name: Token) -> None:
-        """This one ends the run: every type around it would only repeat it."""
-        self.report.error(
-            name, f"`{name.text}` is nested deeper than the limit of {limits.NESTING}", "flatten it"
-        )
-        self.report.stop_if_failed()
-
-    def check_type(
-        self, node: syntax.Alias | syntax.Enum | syntax.Struct
-    ) -> model.Alias | model.Enum | model.Struct | None:
-        read_attributes(node, "type", self.report)
+    def check_type(self, node: _TypeNode) -> _Declared | None:
+        if node.name.text in SPELLINGS:
+            self.report.error(node.name, f"`{node.name.text}` is a built-in type", "choose another name")
+            return None
+        if len(self.types.open) > limits.NESTING + 1:
+            self.report_nesting(self.types.open[0])
+        type_: _Declared | None
         if isinstance(node, syntax.Enum):
-            return self.check_enum(node)
-        if isinstance(node, syntax.Struct):
-            return self.check_struct(node)
-        target, _ = self.resolve(node.target)
-        return model.Alias(node.name.text, node.name, node.doc, (), target) if target else None
+            type_ = self.check_enum(node)
+        elif isinstance(node, syntax.Struct):
+            type_ = self.check_struct(node)
+        else:
+            type_ = self.check_alias(node)
+        if type_ and type_.depth > limits.NESTING:
+            self.report_nesting(node.name)
+        return type_
+
+    def check_alias(self, node: syntax.Alias) -> model.Alias | None:
+        target, inner = self.resolve(node.target)
+        if not target:
+            return None
+        alias = model.Alias(node.name.text, node.name, node.doc, (), target, (inner or target).depth + 1)
+        alias.is_target = "target" in self.annotate(alias, node, "alias") or bool(inner and inner.is_target)
+        if alias.is_target and not (isinstance(target, model.Builtin) and target.is_integer):
+            self.report.error(
+                node.target, "a target is an integer", "write `u32` or `u64`, or remove @target"
+            )
+        return alias
 
     def check_enum(self, node: syntax.Enum) -> model.Enum | None:
-        storage = self.resolve(node.storage)[0] if node.storage else BUILTINS["i32"]
-        if not isinstance(storage, model.Builtin) or not storage.is_integer:
-            if storage and node.storage:
-                hint = "write one of `i8` to `i64` or `u8` to `u64`"
-                self.report.error(node.storage, "an enum is stored in an integer", hint)
+        enum = model.Enum(node.name.text, node.name, node.doc, (), BUILTINS["i32"], [])
+        attributes = self.annotate(enum, node, "enum")
+        enum.is_flags = "flags" in attributes
+        enum.is_distinct = "distinct" in attributes or self.has_distinct_enums
+        if not self.choose_storage(enum, node.storage):
             return None
         if not node.members:
             self.report.error(node.name, f"the enum `{node.name.text}` has no members", "add one")
             return None
-        members: list[model.EnumMember] = []
-        owners: dict[int, model.EnumMember] = {}
-        for name, written in self.index(node.members, "member").items():
-            value = self.enum_value(written, storage, members[-1].value if members else -1)
-            member = model.EnumMember(name, written.name, written.doc, (), value or 0)
-            self.read_member_attributes(member, written)
+        for name, written in index(node.members, "member", self.report).items():
+            value = self.report.attempt(partial(enums.next_value, enum, written, self.values), None)
+            enum.members.append(model.EnumMember(name, written.name, written.doc, (), value or 0))
+            self.annotate(enum.members[-1], written, "member")
             if value is None:
                 return None
-            if (other := owners.setdefault(value, member)) is not member:
-                hint = (
-                    "saves and JSON store a value by its name, so give each its own; @was keeps an old name"
-                )
-                message = f"`{name}` and `{other.name}` both have the value {value}"
-                self.report.error(written.name, message, hint, (other.where, "the other is here"))
-            members.append(member)
-        self.check_former_names(members)
-        return model.Enum(node.name.text, node.name, node.doc, (), storage, members)
+        enums.check_values(enum, self.report)
+        self.check_former_names(enum.members)
+        return enum
 
-    def enum_value(self, member: syntax.EnumMember, storage: model.Builtin, previous: int) -> int | None:
-        if literal := member.value:
-            what = f"`{storage.name}`"
-            return self.attempt(lambda: values.integer(literal, what, storage.minimum, storage.maximum), None)
-        if previous < storage.maximum:
-            return previous + 1
-        message = f"`{member.name.text}` would be {previous + 1}, which is out of range for `{storage.name}`"
-        self.report.error(member.name, message, "give it a value, or widen the enum")
-        return None
+    def choose_storage(self, enum: model.Enum, written: Token | None) -> bool:
+        if not written:
+            enum.storage = BUILTINS["u32" if enum.is_flags else "i32"]
+            return True
+        storage, _ = self.resolve(written)
+        if isinstance(storage, model.Builtin) and storage.is_integer:
+            enum.storage = storage
+            if enum.is_flags and storage.minimum:
+                hint = f"write `u{storage.size * 8}`"
+                self.report.error(written, "flags are stored in an unsigned integer", hint)
+            return not (enum.is_flags and storage.minimum)
+        if storage:
+            hint = "write one of `i8` to `i64` or `u8` to `u64`"
+            self.report.error(written, "an enum is stored in an integer", hint)
+        return False
 
     def check_struct(self, node: syntax.Struct) -> model.Struct | None:
         fields = self.check_fields(node.fields, "member", [])
+        struct = model.Struct(node.name.text, node.name, node.doc, (), fields)
+        attributes = self.annotate(struct, node, "extern" if node.header else "struct")
         if len(fields) < len(node.fields) or not self.fits(node.name, fields):
             return None
-        struct = model.Struct(node.name.text, node.name, node.doc, (), fields)
         if node.header:
-            struct.header = node.header.text[1:-1]
-            self.check_extern(struct, node.header)
+            check_extern(struct, node, attributes, self.values, self.report)
         return struct
-
-    def check_extern(self, struct: model.Struct, header: Token) -> None:
-        path = header.text[1:-1]
-        bare = path[1:-1] if path.startswith("<") and path.endswith(">") else path
-        if not _HEADER.fullmatch(bare) or any(part in bare for part in ("//", "/*", "??")):
-            hint = 'write "folder/file.h", or "<folder/file.h>" for angle brackets'
-            self.report.error(header, "C cannot include a header by this name", hint)
-        if not struct.fields:
-            self.report.error(struct.where, "an extern struct cannot be empty", "list all of its members")
-        for field in struct.fields:
-            if field.shape == "variable" or (isinstance(field.type, model.Struct) and not field.type.header):
-                message = f"the type of `{field.name}` is generated, so `{path}` cannot have used it"
-                hint = "an extern struct holds built-in types, enums, extern structs and fixed arrays"
-                self.report.error(field.where, message, hint)
 
     # ---- Fields ----
 
     def check_fields(
         self, nodes: list[syntax.Field], what: str, inherited: list[model.Field]
     ) -> list[model.Field]:
-        own = self.index(nodes, what)
+        own = index(nodes, what, self.report)
         for field in inherited:
             if repeat := own.pop(field.name, None):
                 note = (field.where, "inherited from here")
@@ -308,17 +366,20 @@ class _Checker:
         if not type_:
             return None
         field = model.Field(node.name.text, node.name, node.doc, (), type_, alias)
-        self.read_member_attributes(field, node)
+        if node.attributes and (c_name := self.annotate(field, node, "field").argument("c_name")):
+            field.c_name = c_name.where
         if length := node.length:
             field.shape = "fixed"
-            field.length = self.attempt(lambda: values.integer(length, "a length", 1, limits.ARRAY_LENGTH), 0)
+            field.length = self.report.attempt(
+                lambda: self.values.integer(length, "a length", 1, limits.ARRAY_LENGTH), 0
+            )
             if not field.length:
                 return None
         elif node.is_array:
             field.shape = "variable"
         if default := node.default:
             field.has_default = True
-            field.default = self.attempt(lambda: self.defaults.evaluate(default, field), None)
+            field.default = self.report.attempt(lambda: self.values.default(default, field), None)
         return field
 
     def fits(self, name: Token, fields: list[model.Field]) -> bool:
@@ -334,26 +395,16 @@ class _Checker:
 
     # ---- Events ----
 
-    def event(self, name: Token) -> model.Event | None:
+    def find_base(self, name: Token) -> model.Event | None:
         if name.text in self.events:
-            return self.events[name.text]
-        if name.text not in self.event_nodes:
-            if name.text in self.type_nodes:
-                hint = f"make it an argument: `{name.text} value;`"
-                self.report.error(name, f"`{name.text}` is a type, and only an event can be a base", hint)
-            else:
-                self.report.unknown(
-                    name, "event", self.event_nodes, "declare it, or include the file that does"
-                )
-            return None
-        if not self.can_open(name, self.open_events, "derives from", "remove one of these bases"):
-            return None
-        if len(self.open_events) > limits.LINEAGE:
-            self.report_lineage(self.open_events[0])
-        self.open_events.append(name)
-        self.events[name.text] = self.check_event(self.event_nodes[name.text])
-        self.open_events.pop()
-        return self.events[name.text]
+            return self.events.get(name)
+        if name.text in self.types:
+            hint = f"make it an argument: `{name.text} value;`"
+            self.report.error(name, f"`{name.text}` is a type, and only an event can be a base", hint)
+        else:
+            hint = "declare it, or include the file that does"
+            self.report_unknown(name, "event", self.events.names(), hint)
+        return None
 
     def report_lineage(self, name: Token) -> None:
         """This one ends the run: every descendant would only repeat it."""
@@ -362,10 +413,15 @@ class _Checker:
         self.report.stop_if_failed()
 
     def check_event(self, node: syntax.Event) -> model.Event | None:
-        attributes = read_attributes(node, "event", self.report)
-        base = self.event(node.base) if node.base else None
+        if len(self.events.open) > limits.LINEAGE + 1:
+            self.report_lineage(self.events.open[0])
+        base = self.find_base(node.base) if node.base else None
         if base and len(base.lineage) == limits.LINEAGE:
             self.report_lineage(node.name)
+        keyword = "query" if node.is_query else "event"
+        if node.base and base and base.is_query != node.is_query:
+            message = f"`{node.base.text}` is {'a query' if base.is_query else 'an event'}, and this is not"
+            self.report.error(node.base, message, "queries derive from queries, and events from events")
         inherited = base.fields if base else []
         own = self.check_fields(node.fields, "argument", inherited)
         event = model.Event(
@@ -377,29 +433,48 @@ class _Checker:
             own_fields=own,
             fields=inherited + own,
             id=stable_id(node.name.text),
-            priority=self.priority(attributes.priority, base),
-            phase=self.phase(attributes.phase, base),
+            priority=base.priority if base else 0,
+            phase=self.default_phase(base),
             is_abstract=node.is_abstract,
-            is_local=attributes.is_local or bool(base and base.is_local),
+            is_local=bool(base and base.is_local),
+            is_query=node.is_query,
         )
-        self.apply_was(event, attributes)
+        if node.attributes:
+            self.apply_event_attributes(event, self.annotate(event, node, keyword))
         if (node.base and not base) or not self.fits(node.name, event.fields):
             return None
         for field in own:
             if field.holds_ptr and not event.is_local:
                 message = f"`{field.name}` holds a `ptr`, which cannot be saved or sent to a peer"
-                self.report.error(field.where, message, f"write `@local event {event.name}`, or use an id")
+                self.report.error(
+                    field.where, message, f"write `@local {keyword} {event.name}`, or use an id"
+                )
         return event
 
-    def priority(self, written: syntax.Literal | None, base: model.Event | None) -> int:
-        if not written:
-            return base.priority if base else 0
-        i32 = BUILTINS["i32"]
-        return self.attempt(lambda: values.integer(written, "a priority", i32.minimum, i32.maximum), 0)
+    def default_phase(self, base: model.Event | None) -> model.Phase:
+        """An imported base may be in the `main` of a schema that declares no phases."""
+        first = next(iter(self.phases.values()))
+        return self.phases.get(base.phase.name, first) if base else first
 
-    def phase(self, written: Token | None, base: model.Event | None) -> model.Phase:
-        if written and written.text in self.phases:
-            return self.phases[written.text]
-        if written:
-            self.report.unknown(written, "phase", self.phases, f"declare it: `phase {written.text};`")
-        return base.phase if base else next(iter(self.phases.values()))
+    def apply_event_attributes(self, event: model.Event, attributes: Attributes) -> None:
+        event.is_local |= "local" in attributes
+        if priority := attributes.argument("priority"):
+            i32 = BUILTINS["i32"]
+            evaluate = partial(self.values.integer, priority, "a priority", i32.minimum, i32.maximum)
+            event.priority = self.report.attempt(evaluate, 0)
+        if phase := attributes.argument("phase"):
+            event.phase = self.find_phase(phase.where) or event.phase
+
+    def find_phase(self, written: Token) -> model.Phase | None:
+        """Phases are matched by name alone, so `engine.ui` is `ui`, given that `engine` has it."""
+        names = list(self.phases)
+        if "." in written.text:
+            names += [f"{self.namespace.name}.{name}" for name in self.phases]
+            modules = (module for module in self.modules if module.declares_phases)
+            names += [
+                f"{module.namespace.name}.{phase.name}" for module in modules for phase in module.phases
+            ]
+        if written.text in names:
+            return self.phases[written.text.rpartition(".")[2]]
+        self.report_unknown(written, "phase", names, f"declare it: `phase {written.text};`")
+        return None

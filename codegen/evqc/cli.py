@@ -9,11 +9,14 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import NoReturn
 
 from . import __version__, output
 from .cmodel import CSchema
 from .compiler import compile_schema
 from .diagnostics import CompileError, Diagnostic, render
+from .loader import file_identity
+from .source import escape_controls
 
 
 def run() -> None:
@@ -30,7 +33,7 @@ def run() -> None:
         status = 3
         if not isinstance(error, BrokenPipeError):
             kind = "error" if isinstance(error, (OSError, MemoryError)) else "internal error"
-            print(f"evqc: {kind}: {type(error).__name__}: {error}", file=sys.stderr)
+            print(escape_controls(f"evqc: {kind}: {type(error).__name__}: {error}"), file=sys.stderr)
     sys.stderr.flush()
     os._exit(status)  # without freeing the model piece by piece
 
@@ -45,8 +48,13 @@ def main(arguments: Sequence[str]) -> int:
     return status
 
 
+class _ArgumentParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(escape_controls(message))
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="evqc", description="The schema compiler of evq.")
+    parser = _ArgumentParser(prog="evqc", description="The schema compiler of evq.")
     parser.add_argument("--version", action="version", version=f"evqc {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -57,13 +65,22 @@ def _parser() -> argparse.ArgumentParser:
         "--name", type=_file_name, help="what to call the output (default: NAMESPACE_events)"
     )
     generate.add_argument(
-        "--template", metavar="FILE", help="render this Jinja2 template, or `markdown`, not C"
+        "--template", metavar="FILE", help="render this Jinja2 template, `markdown` or `lua`, not C"
+    )
+    generate.add_argument(
+        "--import-name",
+        metavar="SCHEMA=NAME",
+        type=_import_name,
+        action="append",
+        default=[],
+        help="the --name that an imported schema is generated with",
     )
     generate.add_argument("--depfile", metavar="FILE", help="also write a Make rule that lists the inputs")
 
     check = commands.add_parser("check", help="report a schema's mistakes and write nothing")
     check.set_defaults(command=_check)
     check.add_argument("--against", metavar="OLD", help="also fail if saves made with OLD might not load")
+    check.add_argument("-v", "--verbose", action="store_true", help="list every change to packets")
 
     describe = commands.add_parser("describe", help="print the checked schema as JSON")
     describe.set_defaults(command=_describe)
@@ -73,6 +90,9 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (generate, check, describe):
         command.add_argument("schema", help="a schema file, such as events.def")
+        command.add_argument(
+            "-I", dest="folders", metavar="DIR", action="append", default=[], help="look for imports here too"
+        )
         command.add_argument("--color", choices=("auto", "always", "never"), default="auto")
     return parser
 
@@ -83,6 +103,13 @@ def _file_name(name: str) -> str:
     return name
 
 
+def _import_name(text: str) -> tuple[str, str]:
+    path, _, name = text.rpartition("=")
+    if not path:
+        raise argparse.ArgumentTypeError("write a schema's path, `=`, and a name")
+    return file_identity(path), _file_name(name)
+
+
 def _show(diagnostics: Iterable[Diagnostic], when: str) -> None:
     is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     colour = when == "always" or (when == "auto" and is_terminal and not os.environ.get("NO_COLOR"))
@@ -90,9 +117,9 @@ def _show(diagnostics: Iterable[Diagnostic], when: str) -> None:
 
 
 def _generate(options: argparse.Namespace) -> int:
-    c = compile_schema(options.schema)
-    texts, templates = _render(c, options.template, options.name)
-    inputs = [*(source.path for source in c.schema.sources), *templates]
+    c = compile_schema(options.schema, folders=options.folders)
+    texts, templates = _render(c, options.template, options.name, dict(options.import_name))
+    inputs = [*(source.path for each in (c, *c.modules) for source in each.schema.sources), *templates]
     files = {os.path.join(options.output, name): text for name, text in texts.items()}
     if options.depfile:
         files[options.depfile] = output.depfile(next(iter(files)), inputs)
@@ -100,7 +127,9 @@ def _generate(options: argparse.Namespace) -> int:
     return 0
 
 
-def _render(c: CSchema, template: str | None, name: str | None) -> tuple[dict[str, str], list[str]]:
+def _render(
+    c: CSchema, template: str | None, name: str | None, import_names: dict[str, str]
+) -> tuple[dict[str, str], list[str]]:
     """The output by file name, and the user's templates that went into it."""
     try:
         from .render import render_c
@@ -108,7 +137,11 @@ def _render(c: CSchema, template: str | None, name: str | None) -> tuple[dict[st
         hint = f"install it with `apt install python3-jinja2` or `{sys.executable} -m pip install jinja2`"
         raise CompileError(Diagnostic("evqc", f"generating needs Jinja2: {error}", hint)) from None
     if template is None:
-        return render_c(c, name or f"{c.prefix}_events"), []
+        imports = [
+            import_names.get(file_identity(each.schema.sources[0].path), f"{each.prefix}_events")
+            for each in c.imports
+        ]
+        return render_c(c, name or f"{c.prefix}_events", imports), []
 
     from .user_templates import UserTemplate
 
@@ -118,13 +151,13 @@ def _render(c: CSchema, template: str | None, name: str | None) -> tuple[dict[st
 
 
 def _check(options: argparse.Namespace) -> int:
-    new = compile_schema(options.schema).schema
+    new = compile_schema(options.schema, folders=options.folders).schema
     if options.against is None:
         return 0
 
     from .compatibility import compare
 
-    findings = compare(compile_schema(options.against).schema, new)
+    findings = compare(compile_schema(options.against, folders=options.folders).schema, new, options.verbose)
     _show(findings, options.color)
     return int(any(finding.severity == "error" for finding in findings))
 
@@ -134,7 +167,7 @@ def _describe(options: argparse.Namespace) -> int:
 
     from .describe import describe
 
-    print(json.dumps(describe(compile_schema(options.schema)), indent=2))
+    print(json.dumps(describe(compile_schema(options.schema, folders=options.folders)), indent=2))
     return 0
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from . import model
+from .names import Identifiers
 
 _LARGEST_QUICK = 256  # EVQ_GLUE_LARGEST_QUICK in glue.h
 
@@ -33,8 +34,10 @@ class CType:
     stem: str  # for names made from it
     doc: str = ""
     form: str = "builtin"  # or alias, enum, struct, extern or args
-    definition: str = ""  # what an alias or an enum is a typedef of
+    definition: str = ""  # for an alias, or an extern struct with @c_name: what follows `typedef`
     array: str = ""  # the struct for `[]` of it, if any field is one
+    private: str = ""  # how its private identifiers start
+    is_reflected: bool = False  # some event uses it
 
     def declare(self, declarator: str) -> str:
         return f"{self.name}{'' if self.name.endswith('*') else ' '}{declarator}"
@@ -47,11 +50,13 @@ class CType:
 
 @dataclass(eq=False)
 class CEnum(CType):
+    storage: str = ""
+    is_flags: bool = False
+    is_distinct: bool = False
     constants: list[CConstant] = field(default_factory=list)
     needs_macros: bool = False  # a C enumerator is an int
     member_rows: list[list[str]] = field(default_factory=list)  # designated initializers
     info_row: list[str] = field(default_factory=list)
-    is_reflected: bool = False  # some event uses it
 
 
 @dataclass(eq=False)
@@ -60,16 +65,15 @@ class CField:
     name: str  # as C spells it
     item: CType  # the type of one item, past any alias
     written: CType  # the same, or the alias
+    array: str  # the struct that holds it, if it is a `[]` field
     declaration: str
     owner: CRecord  # where it is declared
-    type_test: str = ""  # in an extern struct: a constant expression that holds if the engine's type agrees
 
 
 @dataclass(eq=False)
 class CRecord(CType):
     """A struct, or an event's arguments."""
 
-    private: str = ""  # how its private identifiers start
     base: CRecord | None = None
     fields: list[CField] = field(default_factory=list)  # its own
     paths: list[tuple[str, CField]] = field(default_factory=list)  # all, as in `base.amount`, inherited first
@@ -77,7 +81,6 @@ class CRecord(CType):
     shares_defaults: bool = False  # constructors copy from them
     field_rows: list[list[str]] = field(default_factory=list)
     info_row: list[str] = field(default_factory=list)
-    is_reflected: bool = False
 
     @property
     def has_indirect(self) -> bool:
@@ -95,13 +98,22 @@ class CRecord(CType):
 
 
 @dataclass(eq=False)
+class CExtern(CRecord):
+    title: str = ""  # its name in the schema
+    layout: str = ""  # the struct as the schema declares it
+    language: str = "C"  # of its header, as in model.Struct
+    alignment: int = 0
+    checks: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
 class CEvent:
     event: model.Event
     stem: str
     constant: str
     args: CRecord
     handler: str
-    functions: dict[str, str]  # by verb: make, post, send, on, as, encode and decode
+    functions: dict[str, str]  # by verb: make, post, send, on, as, encode and decode, or ask for a query
     handler_members: list[str] = field(default_factory=list)  # its own, then its ancestors'
     parameters: list[str] = field(default_factory=list)  # these four are the constructor's
     local: str = "args"
@@ -120,13 +132,37 @@ class CEvent:
 @dataclass(eq=False)
 class CSchema:
     schema: model.Schema
-    prefix: str
+    names: Identifiers
+    modules: list[CSchema]  # these two as in model.Schema
+    imports: list[CSchema]
     fingerprint: int
-    headers: list[str]  # of extern structs, with their quotes or brackets
-    phases: list[CConstant]  # those that the schema declares
+    headers: dict[str, str]  # of extern structs, with their quotes or brackets, and the language of each
+    phases: list[CConstant]  # none for the implicit `main`
     phase_rows: list[list[str]]
-    builtin_arrays: list[CType]
-    types: list[CType]  # each after those that it uses
+    constants: list[CConstant]
+    other_arrays: list[CType]  # built-in and imported types that are used with `[]`
+    types: list[CType]  # its own, each after those that it uses
     events: list[CEvent]  # in declared order
     events_bases_first: list[CEvent]
-    by_model: dict[model.Type | model.Alias, CType]
+    borrowed_bases: list[CEvent]
+    by_model: dict[
+        model.Type | model.Alias, CType
+    ]  # with those that it borrows, each after those that it uses
+    by_event: dict[model.Event, CEvent]
+
+    @property
+    def prefix(self) -> str:
+        return self.names.prefix
+
+    @property
+    def reflected(self) -> list[CType]:
+        """All that needs tables or defaults in the source file, each after what it refers to."""
+        records = (event.args for event in (*self.borrowed_bases, *self.events_bases_first))
+        return [type_ for type_ in (*self.by_model.values(), *records) if type_.is_reflected]
+
+    @property
+    def member_names(self) -> list[str]:
+        """Of every generated struct that this schema's code mentions."""
+        records = (*self.by_model.values(), *(event.args for event in self.by_event.values()))
+        generated = (each for each in records if isinstance(each, CRecord) and each.form != "extern")
+        return list(dict.fromkeys(field.name for record in generated for field in record.fields))

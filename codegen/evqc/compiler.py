@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from .checker import check
 from .cmodel import CSchema
@@ -11,8 +11,10 @@ from .loader import load
 from .lower import lower
 
 
-def compile_schema(path: str, overlay: Mapping[str, str] | None = None) -> CSchema:
+def compile_schema(
+    path: str, overlay: Mapping[str, str] | None = None, folders: Sequence[str] = ()
+) -> CSchema:
     """Raises CompileError with every mistake that it finds."""
     report = Report()
-    tree, sources = load(path, report, overlay)
+    tree, sources = load(path, report, overlay, folders)
     return lower(check(tree, sources, report), report)

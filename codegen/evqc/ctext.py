@@ -31,6 +31,10 @@ def integer(value: int, type_: Builtin) -> str:
     return str(value) if abs(value) <= _INT_MAX else f"{'' if type_.minimum else 'U'}INT{bits}_C({value})"
 
 
+def bits(value: int, type_: Builtin) -> str:
+    return hex(value) if value <= _INT_MAX else f"UINT{type_.size * 8}_C({value:#x})"
+
+
 def real(value: float, type_: Builtin) -> str:
     return repr(value) + ("f" if type_.name == "f32" else "")
 

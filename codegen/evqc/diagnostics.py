@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from . import limits
 from .source import Token
 
+_Result = TypeVar("_Result")
 _COLOURS = {"error": "1;31", "note": "1;36", "hint": "1;32", "place": "1", "gutter": "1;34"}
 _EXCERPT_WIDTH = 120
 
@@ -30,12 +32,20 @@ class CompileError(Exception):
         self.diagnostics = diagnostics
 
 
+class Mistake(CompileError):
+    """Abandons one value. It has no diagnostics if its cause has been reported already."""
+
+
 class Report:
     """The errors of one run. Every stage carries on after one, so that a run shows as many as it can."""
 
     def __init__(self) -> None:
         self._errors: list[Diagnostic] = []
         self.skipped_words: set[str] = set()  # in text that did not parse, so perhaps declared there
+
+    @property
+    def count(self) -> int:
+        return len(self._errors)
 
     def error(self, where: Token, message: str, hint: str, *related: tuple[Token, str]) -> None:
         self.add(Diagnostic(where, message, hint, related))
@@ -50,6 +60,15 @@ class Report:
         """Reports a name that nothing has, unless a syntax error may have hidden its declaration."""
         if name.text not in self.skipped_words:
             self.error(name, f"unknown {what} `{name.text}`", did_you_mean(name.text, known) or hint)
+
+    def attempt(self, action: Callable[[], _Result], fallback: _Result) -> _Result:
+        """Runs an action that raises its mistakes, and collects them."""
+        try:
+            return action()
+        except Mistake as failure:
+            for diagnostic in failure.diagnostics:
+                self.add(diagnostic)
+            return fallback
 
     def stop_if_failed(self) -> None:
         if self._errors:
@@ -74,6 +93,9 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     import difflib  # only failing runs pay for it
 
     spellings = {name.lower(): name for name in known}
+    for spelling, name in spellings.items():
+        if spelling.endswith(f".{word.lower()}"):  # only its namespace is missing
+            return name
     matches = difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=0.65)
     return spellings[matches[0]] if matches else None
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from . import ctext
-from .cmodel import CField, CRecord
-from .model import BUILTINS, Builtin, EnumMember, Value
+from .cmodel import CEnum, CField, CRecord, CType
+from .model import BUILTINS, Builtin, Constant, EnumMember, Flags, Value
 
 
 class Initializers:
@@ -24,12 +24,31 @@ class Initializers:
         array_type = field.written.declare_const("").rstrip() + "[]"
         return f"{{({array_type}){{{', '.join(items)}}}, {len(items)}}}"
 
+    def of_constant(self, constant: Constant, type_: CType) -> str:
+        """What its macro expands to. An integer also serves in `#if`."""
+        value = constant.value
+        if isinstance(value, (EnumMember, Flags)):
+            text = self._of_enum(value, type_)
+        elif isinstance(value, int) and constant.type.size == 8 and ctext.fits_int(value):
+            text = f"{type_.name.removesuffix('_t').upper()}_C({value})"
+        else:
+            assert isinstance(constant.type, Builtin)
+            text = _scalar(value, constant.type)
+        return f"({text})" if text[0] != '"' and ("|" in text or "-" in text) else text
+
+    def _of_enum(self, value: EnumMember | Flags, enum: CType) -> str:
+        assert isinstance(enum, CEnum)
+        members = value.members if isinstance(value, Flags) else (value,)
+        nothing = f"EVQ_CAST({enum.name}, 0)" if enum.is_distinct else "0"
+        return " | ".join(self._constants[member] for member in members) or nothing
+
     def _of_item(self, field: CField, value: Value) -> str:
         type_ = field.field.type
-        if isinstance(value, EnumMember):
+        if isinstance(value, (EnumMember, Flags)):
             # An extern struct's member may have the engine's own enum type.
             is_foreign = field.owner.form == "extern"
-            return f"({field.item.name}){self._constants[value]}" if is_foreign else self._constants[value]
+            text = self._of_enum(value, field.item)
+            return f"({field.item.name})({text})" if is_foreign else text
         if isinstance(value, dict):
             assert isinstance(field.item, CRecord)
             members = (f".{f.name} = {self.of_field(f, value[f.field.name])}" for f in field.item.fields)

@@ -6,7 +6,7 @@ import math
 import re
 
 from . import limits, syntax
-from .diagnostics import CompileError, Diagnostic
+from .diagnostics import Diagnostic, Mistake
 from .source import Token
 
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|[0-9]+)(?:u?l{0,2}|l{1,2}u)")
@@ -17,12 +17,12 @@ _SIMPLE_ESCAPES = dict(zip(b"abefnrtv\\'\"?", b"\a\b\x1b\f\n\r\t\v\\'\"?"))
 _LONGEST_NUMBER = 400  # the largest f64 has 309 digits
 
 
-def mistake(where: Token, message: str, hint: str) -> CompileError:
-    return CompileError(Diagnostic(where, message, hint))
+def mistake(where: Token, message: str, hint: str) -> Mistake:
+    return Mistake(Diagnostic(where, message, hint))
 
 
 def read(literal: syntax.Literal) -> int | float | str | None:
-    """What a literal stands for, or None if it is a name. Raises CompileError."""
+    """What a literal stands for, or None if it is a name. Raises Mistake."""
     token = literal.parts[0]
     if token.kind == "number":
         return -_number(token) if literal.is_negative else _number(token)

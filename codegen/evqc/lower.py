@@ -1,9 +1,16 @@
-"""Lowers the checked model to the C model."""
+"""Lowers the checked model to the C model.
+
+An import is lowered first and by itself, so that its names are those of its own header. The schema then
+borrows what it uses: a copy with the same public names, for which it writes its own tables and serializers.
+"""
 
 from __future__ import annotations
 
-from . import ctext, model, reserved, tables, wire
-from .cmodel import CConstant, CEnum, CEvent, CField, CRecord, CSchema, CType
+from dataclasses import replace
+
+from . import cexterns, ctext, model, reserved, tables, wire
+from .cmodel import CConstant, CEnum, CEvent, CExtern, CField, CRecord, CSchema, CType
+from .constructors import build_constructor
 from .diagnostics import Report
 from .initializers import Initializers
 from .names import Identifiers
@@ -21,33 +28,43 @@ _C_NAMES = {
 _SCHEMA_NAMES = ("schema", "event_type", "handlers", "dispatch", "encode", "decode", "peek_type")
 _SCHEMA_CONSTANTS = ("num_events", "num_phases", "handler")
 # Each is claimed for every event, so that making one abstract or @local and back cannot cause a clash.
-_VERBS = ("make", "post", "send", "on", "as", "encode", "decode")
+_EVENT_VERBS = ("make", "post", "send", "on", "as", "encode", "decode")
+_QUERY_VERBS = ("make", "post", "send", "ask", "on", "as")
+_LANGUAGES = ("C", "either", "C++")  # each says more of a header than the one before
 
 
 def lower(schema: model.Schema, report: Report) -> CSchema:
-    return _Lowering(schema, report).lower()
+    done: dict[str, CSchema] = {}
+    for module in (*schema.modules, schema):
+        modules = {each.namespace.name: done[each.namespace.name] for each in module.modules}
+        done[module.namespace.name] = _Lowering(module, modules, report).lower()
+    return done[schema.namespace.name]
 
 
 class _Lowering:
-    def __init__(self, schema: model.Schema, report: Report) -> None:
+    def __init__(self, schema: model.Schema, modules: dict[str, CSchema], report: Report) -> None:
         self.schema = schema
+        self.modules = modules
         self.report = report
-        self.names = Identifiers(schema.namespace, report)
+        self.names = Identifiers(schema.namespace, [module.names for module in modules.values()], report)
         self.types: dict[model.Type | model.Alias, CType] = {
             builtin: CType(_C_NAMES[name], name) for name, builtin in model.BUILTINS.items()
         }
-        self.constants: dict[model.EnumMember, str] = {}
-        self.initializers = Initializers(self.constants)
-        self.events: dict[model.Event, CEvent] = {}
+        self.members: dict[model.EnumMember, str] = {}
+        self.initializers = Initializers(self.members)
+        self.events: dict[model.Event, CEvent] = {}  # with borrowed bases
         self.bases_first: dict[model.Event, CEvent] = {}
         self.phases: dict[model.Phase, CConstant] = {}
+        self.constants: dict[model.Constant, CConstant] = {}
+        self.languages: dict[str, str] = {}  # by header
 
     def lower(self) -> CSchema:
         """Names come first, because a field must give way to any of them."""
         self.name_everything()
-        structs = [type_ for type_ in self.schema.types if isinstance(type_, model.Struct)]
+        structs = [type_ for type_ in self.types if isinstance(type_, model.Struct)]
         for struct in structs:
-            self.spell_fields(self.record(struct), struct.fields)
+            if self.is_own(struct):
+                self.spell_fields(self.record(struct), struct.fields)
         for event in self.schema.events:
             self.spell_event(event)
         self.report.stop_if_failed()
@@ -55,20 +72,28 @@ class _Lowering:
             self.complete_record(self.record(struct), struct.name)
         for lowered in self.bases_first.values():
             self.complete_event(lowered)
-        headers = dict.fromkeys(struct.header for struct in structs if struct.header)
+        own_types = [self.types[type_] for type_ in self.schema.types]
         return CSchema(
             schema=self.schema,
-            prefix=self.names.prefix,
+            names=self.names,
+            modules=list(self.modules.values()),
+            imports=[self.modules[module.namespace.name] for module in self.schema.imports],
             fingerprint=wire.fingerprint(self.schema),
-            headers=[header if header.startswith("<") else f'"{header}"' for header in headers],
+            headers={h if h.startswith("<") else f'"{h}"': each for h, each in self.languages.items()},
             phases=list(self.phases.values()),
             phase_rows=[tables.named_row(phase) for phase in self.schema.phases],
-            builtin_arrays=[self.types[each] for each in model.BUILTINS.values() if self.types[each].array],
-            types=[self.types[type_] for type_ in self.schema.types],
-            events=list(self.events.values()),
-            events_bases_first=list(self.bases_first.values()),
+            constants=list(self.constants.values()),
+            other_arrays=[each for key, each in self.types.items() if each.array and not self.is_own(key)],
+            types=own_types,
+            events=[self.events[event] for event in self.schema.events],
+            events_bases_first=[each for event, each in self.bases_first.items() if self.is_own(event)],
+            borrowed_bases=[each for event, each in self.bases_first.items() if not self.is_own(event)],
             by_model=self.types,
+            by_event=self.events,
         )
+
+    def is_own(self, item: model.Builtin | model.Named) -> bool:
+        return isinstance(item, model.Named) and item.namespace == self.schema.namespace.name
 
     def record(self, struct: model.Struct) -> CRecord:
         record = self.types[struct]
@@ -86,52 +111,118 @@ class _Lowering:
             constant = self.names.upper(f"phase_{self.names.stem(phase)}", phase)
             self.phases[phase] = CConstant(constant, str(index), phase.doc)
         for type_ in self.schema.types:
+            if isinstance(type_, model.Struct) and type_.header:
+                known = self.languages.get(type_.header, "C")
+                self.languages[type_.header] = max(known, type_.language, key=_LANGUAGES.index)
+        for type_ in self.schema.types:
+            if isinstance(type_, model.Struct):
+                self.borrow_types(type_.fields)
             self.types[type_] = self.name_type(type_)
             if isinstance(type_, model.Struct):
                 self.name_arrays(type_.fields)
         for event in self.schema.events:
             self.events[event] = self.name_event(event)
+            self.borrow_types(event.own_fields)
             self.name_arrays(event.own_fields)
+            if event.base and not self.is_own(event.base):
+                self.borrow_event(event.base)
+        for each in self.schema.constants:
+            value = self.initializers.of_constant(each, self.type_of(each.type))
+            self.constants[each] = CConstant(self.names.upper(self.names.stem(each), each), value, each.doc)
 
     def name_type(self, type_: model.Alias | model.Enum | model.Struct) -> CType:
         stem = self.names.stem(type_)
         name = self.names.lower(stem, type_)
         if isinstance(type_, model.Alias):
-            return CType(name, stem, type_.doc, "alias", self.types[type_.target].declare(name))
+            return CType(name, stem, type_.doc, "alias", self.type_of(type_.target).declare(name))
         if isinstance(type_, model.Enum):
-            return self.name_enum(type_, CEnum(name, stem, type_.doc, "enum"))
+            return self.name_enum(type_, CEnum(name, stem, type_.doc, "enum", private=name))
         if not type_.header:
             return CRecord(name, stem, type_.doc, "struct", private=name)
-        return CRecord(self.names.extern(type_), stem, type_.doc, "extern", private=name)
+        return CExtern(
+            name if type_.c_name else self.names.extern(type_),
+            stem,
+            type_.doc,
+            "extern",
+            definition=f"{type_.c_name} {name}" if type_.c_name else "",
+            private=name,
+            title=type_.name,
+            layout=f"{name}_layout_",
+            language=self.languages[type_.header],
+            alignment=type_.alignment,
+        )
 
     def name_enum(self, source: model.Enum, enum: CEnum) -> CEnum:
-        enum.definition = self.types[source.storage].declare(enum.name)
+        enum.storage = self.types[source.storage].name
+        enum.is_flags, enum.is_distinct = source.is_flags, source.is_distinct
         enum.needs_macros = not all(ctext.fits_int(member.value) for member in source.members)
         for member in source.members:
-            name = self.constants[member] = self.names.upper(f"{enum.stem}_{self.names.stem(member)}", member)
+            name = self.members[member] = self.names.upper(f"{enum.stem}_{self.names.stem(member)}", member)
             storage = source.storage if enum.needs_macros else model.BUILTINS["i32"]
-            enum.constants.append(CConstant(name, ctext.integer(member.value, storage), member.doc))
+            value = (ctext.bits if source.is_flags else ctext.integer)(member.value, storage)
+            enum.constants.append(CConstant(name, value, member.doc))
         tables.reflect_enum(enum, source)
         return enum
 
     def name_arrays(self, fields: list[model.Field]) -> None:
         for field in fields:
             if field.shape == "variable" and not (item := self.types[field.alias or field.type]).array:
-                owner = model.Named(f"{(field.alias or field.type).name}[]", field.where, "", ())
+                owner = model.Named(
+                    f"{self.schema.name_of(field.alias or field.type)}[]", field.where, "", ()
+                )
                 item.array = self.names.lower(f"{item.stem}_array", owner)
 
     def name_event(self, event: model.Event) -> CEvent:
         stem = self.names.stem(event)
         constant = self.names.upper(f"event_{stem}", event)
         args = self.names.lower(f"{stem}_args", event)
+        verbs = _QUERY_VERBS if event.is_query else _EVENT_VERBS
         return CEvent(
             event,
             stem,
             constant,
             CRecord(args, f"{stem}_args", event.doc, "args", private=args),
             handler=self.names.lower(f"{stem}_handler", event),
-            functions={verb: self.names.lower(f"{verb}_{stem}", event) for verb in _VERBS},
+            functions={verb: self.names.lower(f"{verb}_{stem}", event) for verb in verbs},
         )
+
+    # ---- What comes from imports ----
+
+    def type_of(self, type_: model.Type | model.Alias) -> CType:
+        """An own type has been named by now, since each comes after those that it uses."""
+        if type_ not in self.types:
+            assert isinstance(type_, model.Named)
+            module = self.modules[type_.namespace]
+            original = module.by_model[type_]
+            private = self.names.borrowed(original.private or original.name, type_)
+            copy = replace(original, stem=f"{module.prefix}_{original.stem}", private=private, array="")
+            copy.is_reflected = False
+            if isinstance(copy, CRecord):
+                self.borrow_fields(copy)
+            if isinstance(copy, CEnum) and isinstance(type_, model.Enum):
+                self.members.update(zip(type_.members, (constant.name for constant in copy.constants)))
+                tables.reflect_enum(copy, type_)
+            self.types[type_] = copy
+        return self.types[type_]
+
+    def borrow_types(self, fields: list[model.Field]) -> None:
+        for field in fields if self.modules else ():
+            self.type_of(field.type)
+            self.type_of(field.alias or field.type)
+
+    def borrow_event(self, event: model.Event) -> CEvent:
+        if event not in self.events:
+            original = self.modules[event.namespace].by_event[event]
+            args = replace(original.args, private=self.names.borrowed(original.args.name, event))
+            args.base = self.borrow_event(event.base).args if event.base else None
+            args.is_reflected = args.shares_defaults = False
+            self.borrow_fields(args)
+            self.events[event] = self.bases_first[event] = replace(original, args=args)
+        return self.events[event]
+
+    def borrow_fields(self, record: CRecord) -> None:
+        record.fields = [replace(f, item=self.type_of(f.field.type), owner=record) for f in record.fields]
+        record.paths = _inherited_paths(record) + [(field.name, field) for field in record.fields]
 
     # ---- Fields ----
 
@@ -144,20 +235,23 @@ class _Lowering:
         return lowered
 
     def spell_fields(self, record: CRecord, fields: list[model.Field]) -> None:
-        if record.base:
-            record.paths = [(f"base.{path}", field) for path, field in record.base.paths]
+        record.paths = _inherited_paths(record)
         taken = {field.name: field.field for _, field in record.paths}  # they share a constructor
         for field in fields:
             name = self.spell_member(record, field)
             if (other := taken.setdefault(name, field)) is not field:
                 self.names.clash(name, field, other)
             written = self.types[field.alias or field.type]
-            is_variable = field.shape == "variable"
-            declaration = f"{written.array} {name}" if is_variable else written.declare(name + field.brackets)
-            record.fields.append(CField(field, name, self.types[field.type], written, declaration, record))
+            array = written.array if field.shape == "variable" else ""
+            declaration = f"{array} {name}" if array else written.declare(name + field.brackets)
+            record.fields.append(
+                CField(field, name, self.types[field.type], written, array, declaration, record)
+            )
             record.paths.append((name, record.fields[-1]))
 
     def spell_member(self, record: CRecord, field: model.Field) -> str:
+        if field.c_name:
+            return self.names.chosen_member(field.c_name, record.form == "extern", bool(record.base))
         if record.form != "extern":
             return "base_" if record.base and field.name == "base" else self.names.member(field)
         if field.name in reserved.KEYWORDS:
@@ -168,72 +262,32 @@ class _Lowering:
     # ---- Defaults, constructors and tables ----
 
     def complete_record(self, record: CRecord, name: str) -> None:
-        for field in record.fields:
-            if field.field.has_default:
-                record.defaults.append(
-                    f".{field.name} = {self.initializers.of_field(field, field.field.default)}"
-                )
-            if record.form == "extern":
-                field.type_test = _type_test(field)
+        record.defaults = [
+            f".{field.name} = {self.initializers.of_field(field, field.field.default)}"
+            for field in record.fields
+            if field.field.has_default
+        ]
+        if isinstance(record, CExtern):
+            record.checks = cexterns.checks(record)
         tables.reflect_record(record, name)
 
     def complete_event(self, lowered: CEvent) -> None:
         event = lowered.event
         self.complete_record(lowered.args, event.name)
         tables.mark_reflected(lowered.args)
+        if not self.is_own(event):
+            lowered.args.field_rows = []  # its descendants list its fields, and need only its defaults
+            return
         base = self.events[event.base] if event.base else None
         if event.phase is not self.schema.phases[0]:
             lowered.phase = self.phases[event.phase].name
         lowered.priority = ctext.integer(event.priority, model.BUILTINS["i32"])
         lowered.info_row = tables.event_row(lowered, base, self.names.prefix)
-        lowered.handler_members = [f"on_{lowered.stem}", *(base.handler_members if base else ())]
+        own_base = base if base and self.is_own(base.event) else None
+        lowered.handler_members = [f"on_{lowered.stem}", *(own_base.handler_members if own_base else ())]
         if not event.is_abstract:
-            self.build_constructor(lowered)
-
-    def build_constructor(self, lowered: CEvent) -> None:
-        taken = {field.name for _, field in lowered.args.paths}
-        while lowered.local in taken or lowered.local in self.names:
-            lowered.local = f"new_{lowered.local}"
-        root, root_path = lowered.args, lowered.local
-        while root.base:
-            root, root_path = root.base, f"{root_path}.base"
-        if not root.fields:
-            lowered.statements.append(f"{root_path}.unused = 0;")
-        is_flat = not lowered.args.base and all(field.field.shape != "fixed" for field in lowered.args.fields)
-        for path, field in lowered.args.paths:
-            place, source, name = f"{lowered.local}.{path}", field.field, field.name
-            value = self.default_expression(field) if source.has_default else name
-            if is_flat:
-                lowered.values.append(value)
-            elif source.shape != "fixed":
-                lowered.statements.append(f"{place} = {value};")
-            elif source.has_default:
-                lowered.statements.append(f"memcpy({place}, {value}, sizeof {place});")
-            else:
-                lowered.statements.append(f"memset({place}, 0, sizeof {place});")
-                lowered.statements.append(f"if ({name}) memcpy({place}, {name}, sizeof {place});")
-            if not source.has_default:
-                is_array = source.shape == "fixed"
-                lowered.parameters.append(
-                    field.written.declare_const(name + source.brackets) if is_array else field.declaration
-                )
-
-    def default_expression(self, field: CField) -> str:
-        """Compound defaults are written in the source file, as no one initializer suits both C and C++17."""
-        source = field.field
-        if source.shape == "single" and source.type.kind not in ("struct", "variant"):
-            return self.initializers.of_field(field, source.default)
-        field.owner.shares_defaults = True
-        return f"{field.owner.private}_defaults_.{field.name}"
+            build_constructor(lowered, self.names, self.initializers)
 
 
-def _type_test(field: CField) -> str:
-    type_ = field.field.type
-    item = f"EVQ_MEMBER_({field.owner.name}, {field.name}{'[0]' if field.field.shape == 'fixed' else ''})"
-    if isinstance(type_, model.Builtin) and type_.is_integer:
-        return f"EVQ_IS_{'SIGNED' if type_.minimum else 'UNSIGNED'}_({item}) && sizeof {item} == {type_.size}"
-    if isinstance(type_, model.Enum):  # compilers disagree about the sign of a C enum
-        return f"EVQ_IS_INTEGER_({item}) && sizeof {item} == {type_.size}"
-    if type_.kind == "ptr":  # it may point to anything
-        return f"!EVQ_IS_INTEGER_({item}) && sizeof {item} == sizeof(void *)"
-    return f"EVQ_IS_({field.item.name}, {item})"
+def _inherited_paths(record: CRecord) -> list[tuple[str, CField]]:
+    return [(f"base.{path}", field) for path, field in record.base.paths] if record.base else []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from dataclasses import dataclass, field
 from typing import ClassVar, Union
 
@@ -10,6 +12,7 @@ from .source import Source, Token
 
 @dataclass(eq=False)
 class Builtin:
+    depth: ClassVar[int] = 0  # how many declared types lie within one another
     name: str
     size: int  # in memory, on a 64-bit machine
     minimum: int = 0  # these two are for integers
@@ -49,6 +52,12 @@ class Named:
     where: Token
     doc: str
     former_names: tuple[str, ...]
+    namespace: str = field(init=False, default="")  # of a type, an event or a constant
+    attributes: dict[str, list[Value]] = field(init=False, default_factory=dict)  # the user's own
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.namespace}.{self.name}"
 
 
 @dataclass(eq=False)
@@ -60,12 +69,30 @@ class Phase(Named):
 class EnumMember(Named):
     value: int
 
+    @property
+    def is_one_bit(self) -> bool:
+        return self.value > 0 and self.value & (self.value - 1) == 0
+
+
+@dataclass(frozen=True)
+class Flags:
+    """A value of a @flags enum."""
+
+    members: tuple[EnumMember, ...]  # as written
+
+    @property
+    def value(self) -> int:
+        return functools.reduce(operator.or_, (member.value for member in self.members), 0)
+
 
 @dataclass(eq=False)
 class Enum(Named):
     kind: ClassVar[str] = "enum"
+    depth: ClassVar[int] = 1
     storage: Builtin
     members: list[EnumMember]
+    is_flags: bool = False  # then each member is one bit, or is made of those that are
+    is_distinct: bool = False  # a type of its own in C++
 
     @property
     def size(self) -> int:
@@ -75,6 +102,15 @@ class Enum(Named):
 @dataclass(eq=False)
 class Alias(Named):
     target: Type  # never another alias
+    depth: int
+    is_target: bool = False  # its values are evq_targets, which a merge maps to new ids
+
+
+@dataclass(eq=False)
+class Constant(Named):
+    type: Builtin | Enum
+    alias: Alias | None
+    value: Value
 
 
 @dataclass(eq=False)
@@ -87,6 +123,11 @@ class Field(Named):
     length: int = 1  # how many items it holds, unless its shape is variable
     has_default: bool = False
     default: Value = None
+    c_name: Token | None = None  # chosen by @c_name
+
+    @property
+    def is_target(self) -> bool:
+        return bool(self.alias and self.alias.is_target)
 
     @property
     def size(self) -> int:
@@ -112,13 +153,18 @@ class Field(Named):
 class Struct(Named):
     kind: ClassVar[str] = "struct"
     fields: list[Field]
-    header: str | None = None  # for an extern struct
+    header: str | None = None  # for an extern struct, as are the next three
+    c_name: str | None = None  # chosen by @c_name
+    language: str = "C"  # or "C++", or "either" if only the header's suffix suggests C++
+    alignment: int = 0  # given by @align
     size: int = field(init=False)  # without padding
+    depth: int = field(init=False)
     has_indirect: bool = field(init=False)
     has_ptr: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.size = max(sum(member.size for member in self.fields), 1)
+        self.depth = 1 + max(((member.alias or member.type).depth for member in self.fields), default=0)
         self.has_indirect = any(member.is_indirect for member in self.fields)
         self.has_ptr = any(member.holds_ptr for member in self.fields)
 
@@ -133,6 +179,7 @@ class Event(Named):
     phase: Phase
     is_abstract: bool
     is_local: bool
+    is_query: bool
 
     @property
     def lineage(self) -> list[Event]:
@@ -142,20 +189,29 @@ class Event(Named):
     @property
     def is_serialized(self) -> bool:
         """Whether it can be in a packet or a save."""
-        return not self.is_abstract and not self.is_local
+        return not (self.is_abstract or self.is_local or self.is_query)
 
 
 @dataclass(eq=False)
 class Schema:
     namespace: Named
-    phases: list[Phase]  # at least one
-    declares_phases: bool
+    imports: list[Schema]  # those that it names itself
+    modules: list[Schema]  # all that it imports, directly or not, each after its own imports
+    phases: list[Phase]  # at least one; with those of its imports
+    declares_phases: bool  # itself, or through an import
+    constants: list[Constant]
     types: list[Alias | Enum | Struct]  # each after those that it uses
-    events: list[Event]  # in declared order
-    sources: list[Source]
+    events: list[Event]  # in declared order, with the queries
+    sources: list[Source]  # its own
+
+    def name_of(self, item: Builtin | Named) -> str:
+        """A type's or an event's name, as this schema writes it."""
+        if isinstance(item, Named) and item.namespace != self.namespace.name:
+            return item.full_name
+        return item.name
 
 
 Type = Union[Builtin, Enum, Struct]
 
 # A complete value. A list is an array and a dict is a struct. None is a null `ptr` or an empty variant.
-Value = Union[None, bool, int, float, str, EnumMember, list["Value"], dict[str, "Value"]]
+Value = Union[None, bool, int, float, str, EnumMember, Flags, list["Value"], dict[str, "Value"]]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from . import reserved
 from .diagnostics import Report
-from .model import Named
+from .model import Named, Struct
 from .source import Token
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])")
@@ -24,18 +25,26 @@ class Identifiers:
     starts with the namespace ends with `_`.
     """
 
-    def __init__(self, namespace: Named, report: Report) -> None:
+    def __init__(self, namespace: Named, modules: Sequence[Identifiers], report: Report) -> None:
+        """`modules` are the tables of all that the schema imports, directly or not."""
+        self.namespace = namespace
         self.prefix = snake_case(namespace.name)
         self._report = report
         self._owners: dict[str, Named | None] = {}
+        self._own: dict[str, Named] = {}  # what importers must avoid; the namespace stands for no owner
         self._blamed: set[Token] = set()
         if not self.prefix[:1].isalpha() or self.prefix.split("_")[0] in ("evq", "evqi"):
             hint = "start it with a letter, and not with `evq`, which the library uses"
             report.error(namespace.where, f"`{namespace.name}` cannot begin C names", hint)
             self.prefix = "game"
+        self._imported: dict[str, Named] = {}
+        for module in modules:
+            for identifier in sorted(module._own.keys() & self._imported.keys()):
+                self._check_imported(identifier, module._own[identifier])
+            self._imported.update(module._own)
 
     def __contains__(self, identifier: str) -> bool:
-        return identifier in self._owners
+        return identifier in self._owners or identifier in self._imported
 
     def stem(self, owner: Named) -> str:
         """The part of C names that stands for `owner`."""
@@ -62,9 +71,22 @@ class Identifiers:
             return owner.name
         return self._claim(owner.name, owner)
 
+    def borrowed(self, identifier: str, owner: Named) -> str:
+        """Claims how the private identifiers start that this schema makes for an imported type or event."""
+        return self._claim(f"{identifier}_in_{self.prefix}", owner)
+
+    def _check_imported(self, identifier: str, owner: Named) -> None:
+        """Several schemas may each declare the same extern struct."""
+        other = self._imported[identifier]
+        if not all(isinstance(each, Struct) and each.name == identifier for each in (owner, other)):
+            self.clash(identifier, owner, other)
+
     def _claim(self, identifier: str, owner: Named | None) -> str:
         if identifier not in self._owners:
             self._owners[identifier] = owner
+            self._own[identifier] = owner or self.namespace
+            if identifier in self._imported:
+                self._check_imported(identifier, self._own[identifier])
             if owner and reserved.is_claimed(identifier):
                 message = f"`{owner.name}` needs the C name `{identifier}`, which C, C++ or evq has taken"
                 self._blame(owner, message, "rename it, or choose another namespace")
@@ -86,10 +108,22 @@ class Identifiers:
             name.lower().startswith(f"{self.prefix}_") and name.endswith("_")
         ):
             self._blame(owner, f"names like `{name}` are kept for compilers and generated code", "rename it")
-        elif reserved.is_claimed(name) or name in self._owners:
+        elif reserved.is_claimed(name) or name in self:
             name += "_"
-            if name in self._owners:
+            if name in self:
                 self._blame(owner, f"`{owner.name}` needs the C name `{name}`, which is a type", "rename it")
+        return name
+
+    def chosen_member(self, written: Token, is_extern: bool, has_base: bool) -> str:
+        """The name that @c_name gives. It is used as it is, or not at all."""
+        name = written.text.strip('"')
+        owner = Named(name, written, "", ())
+        if not (name.isidentifier() and name.isascii()):
+            self._blame(owner, "this is not a C identifier", "use A-Z, a-z, 0-9 and _")
+            return name
+        is_taken = name in reserved.KEYWORDS if is_extern else self.member(owner) != name
+        if is_taken or (has_base and name == "base"):
+            self._blame(owner, f"`{name}` is taken by C, a platform or generated code", "choose another name")
         return name
 
     def _blame(self, owner: Named, message: str, hint: str, *related: tuple[Token, str]) -> None:

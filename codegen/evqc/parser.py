@@ -11,7 +11,10 @@ from .lexer import tokenize
 from .source import Source, Token
 
 _Item = TypeVar("_Item")
-_KEYWORDS = ("namespace", "include", "phase", "alias", "enum", "struct", "extern", "abstract", "event")
+KEYWORDS = (
+    *("namespace", "include", "import", "phase", "const", "alias", "enum", "struct", "extern"),
+    *("abstract", "query", "event"),
+)
 _C_TYPE_WORDS = ("const", "unsigned", "signed", "long", "short", "struct", "enum")
 _FIELD_HINT = "write `type name;`, as in `u32 count;`"
 
@@ -62,6 +65,14 @@ class _Parser:
         if self.token.kind != kind:
             raise self.unexpected(what, hint)
         return self.advance()
+
+    def expect_dotted(self, what: str, hint: str) -> Token:
+        """A name, or several with only dots between them, as one token."""
+        name = self.expect("name", what, hint)
+        while self.token.kind == "." and self.peek(1).kind == "name" and self.peek(1).start == name.end + 1:
+            self.advance()
+            name = name.through(self.advance())
+        return name
 
     def expect_word(self, word: str, hint: str) -> None:
         if not self.accept(word):
@@ -123,7 +134,7 @@ class _Parser:
 
     def at_declaration(self) -> bool:
         """Whether these tokens can only begin a declaration. Keywords are also valid names."""
-        if self.token.text not in _KEYWORDS:
+        if self.token.text not in KEYWORDS or self.token.text == "const":  # which may begin a C type
             return False
         second, third = self.peek(1), self.peek(2)
         if second.text in ("event", "struct"):
@@ -145,12 +156,12 @@ class _Parser:
         first = self.index
         attributes = self.parse_attributes()
         keyword, own = self.token.text, self.index
-        if keyword not in _KEYWORDS:
-            hint = did_you_mean(keyword, _KEYWORDS) or f"one starts with {', '.join(_KEYWORDS[:-1])} or event"
+        if keyword not in KEYWORDS:
+            hint = did_you_mean(keyword, KEYWORDS) or f"one starts with {', '.join(KEYWORDS[:-1])} or event"
             raise self.unexpected("a declaration", hint)
         self.advance()
-        if keyword == "include":
-            self.parse_include(attributes)
+        if keyword in ("include", "import"):
+            self.parse_path(keyword, attributes)
         elif keyword == "phase":
             self.parse_phases(attributes, first)
         else:
@@ -163,9 +174,12 @@ class _Parser:
             self.tree.namespaces.append(syntax.Named(self.expect("name", "a name", hint), "", attributes))
             self.end_statement(hint)
             return self.tree.namespaces[-1]
-        if keyword in ("event", "abstract"):
-            self.tree.events.append(self.parse_event(attributes, is_abstract=keyword == "abstract"))
+        if keyword in ("event", "query", "abstract"):
+            self.tree.events.append(self.parse_event(keyword, attributes))
             return self.tree.events[-1]
+        if keyword == "const":
+            self.tree.constants.append(self.parse_constant(attributes))
+            return self.tree.constants[-1]
         if keyword == "alias":
             self.tree.types.append(self.parse_alias(attributes))
         elif keyword == "enum":
@@ -174,11 +188,16 @@ class _Parser:
             self.tree.types.append(self.parse_struct(attributes, is_extern=keyword == "extern"))
         return self.tree.types[-1]
 
-    def parse_include(self, attributes: list[syntax.Attribute]) -> None:
-        hint = 'write `include "file.def";`'
+    def parse_path(self, keyword: str, attributes: list[syntax.Attribute]) -> None:
+        hint = f'write `{keyword} "file.def";`'
         if attributes:
-            self.report.error(attributes[0].name, "an include takes no attributes", "remove it")
-        self.include(self.expect("string", "a path in quotes", hint))
+            self.report.error(attributes[0].name, f"an {keyword} takes no attributes", "remove it")
+        path = self.expect("string", "a path in quotes", hint)
+        if keyword == "include":
+            self.tree.includes.append(path)
+            self.include(path)
+        else:
+            self.tree.imports.append(syntax.Import(path))
         self.end_statement(hint)
 
     def parse_phases(self, attributes: list[syntax.Attribute], first: int) -> None:
@@ -194,6 +213,15 @@ class _Parser:
             if is_last:
                 return
             attributes, first = [], self.index
+
+    def parse_constant(self, attributes: list[syntax.Attribute]) -> syntax.Constant:
+        hint = "write `const u32 SLOTS = 4;`"
+        type_name = self.parse_type(hint)
+        name = self.expect("name", "a type and a name", hint)
+        self.expect_word("=", "a constant cannot be an array" if self.token.kind == "[" else hint)
+        value = self.parse_literal()
+        self.end_statement(hint)
+        return syntax.Constant(name, "", attributes, type_name, value)
 
     def parse_alias(self, attributes: list[syntax.Attribute]) -> syntax.Alias:
         hint = "write `alias Entity = u32;`"
@@ -225,6 +253,7 @@ class _Parser:
 
     def parse_struct(self, attributes: list[syntax.Attribute], is_extern: bool) -> syntax.Struct:
         hint = "write `struct Point { f32 x; f32 y; }`"
+        is_cpp = is_extern and self.accept('"C++"')
         if is_extern:
             hint = 'write `extern struct Point from "point.h" { f32 x; f32 y; }`'
             self.expect_word("struct", hint)
@@ -232,23 +261,26 @@ class _Parser:
         if is_extern:
             self.expect_word("from", hint)
             header = self.expect("string", "a header in quotes", hint)
-        return syntax.Struct(name, "", attributes, header, self.parse_body(hint))
+        return syntax.Struct(name, "", attributes, header, self.parse_body(hint), is_cpp)
 
-    def parse_event(self, attributes: list[syntax.Attribute], is_abstract: bool) -> syntax.Event:
-        hint = "write `event Name { u32 argument; }`, or `event Name {}` if it has no arguments"
+    def parse_event(self, keyword: str, attributes: list[syntax.Attribute]) -> syntax.Event:
+        is_abstract = keyword == "abstract"
         if is_abstract:
-            self.expect_word("event", "write `abstract event Name {}`")
+            keyword = "query" if self.token.text == "query" else "event"
+            self.expect_word(keyword, "write `abstract event Name {}`")
+        hint = f"write `{keyword} Name {{ u32 argument; }}`, or `{keyword} Name {{}}` if it has no arguments"
         name = self.expect("name", "a name", hint)
-        base = self.expect("name", "the name of an event", hint) if self.accept(":") else None
+        base = self.expect_dotted("the name of an event", hint) if self.accept(":") else None
         if base and self.token.kind == ",":
             hint = "an event has one base at most"
-        return syntax.Event(name, "", attributes, is_abstract, base, self.parse_body(hint))
+        fields = self.parse_body(hint)
+        return syntax.Event(name, "", attributes, is_abstract, base, fields, is_query=keyword == "query")
 
     def parse_attributes(self) -> list[syntax.Attribute]:
         attributes = []
         while self.accept("@"):
             hint = "write `@local`, `@priority(1)`, `@phase(name)` or `@was(name)`"
-            name = self.expect("name", "the name of an attribute", hint)
+            name = self.expect_dotted("the name of an attribute", hint)
             arguments = self.separated(self.parse_literal, ")", hint) if self.accept("(") else []
             attributes.append(syntax.Attribute(name, arguments))
         return attributes
@@ -291,7 +323,7 @@ class _Parser:
         return fields
 
     def parse_type(self, hint: str) -> Token:
-        name = self.expect("name", "a type", hint)
+        name = self.expect_dotted("a type", hint)
         if self.token.kind == "*" or (name.text in _C_TYPE_WORDS and self.peek(1).kind in ("name", "*")):
             while self.token.kind == "*" or self.peek(1).kind in ("name", "*"):
                 self.advance()
@@ -336,7 +368,11 @@ class _Parser:
         if first.kind in ("-", "+"):
             self.advance()
             parts = [self.expect("number", "a number", "only a number takes a sign")]
-        elif first.kind in ("number", "character", "name", "string"):
+        elif first.kind == "name":
+            parts = [self.expect_dotted("a name", "")]
+            while self.accept("|"):
+                parts.append(self.expect_dotted("the name of a flag", "write `fire | ice`"))
+        elif first.kind in ("number", "character", "string"):
             parts = [self.advance()]
             while first.kind == "string" and self.token.kind == "string":
                 parts.append(self.advance())

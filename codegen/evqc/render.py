@@ -7,7 +7,7 @@ import re
 
 import jinja2
 
-from . import ctext
+from . import ctext, reserved
 from .cmodel import CSchema
 from .names import snake_case
 from .serializers import Serializers
@@ -26,8 +26,8 @@ def make_environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     )
 
 
-def render_c(c: CSchema, name: str) -> dict[str, str]:
-    """The header and the source, by file name."""
+def render_c(c: CSchema, name: str, imports: list[str]) -> dict[str, str]:
+    """The header and the source, by file name. `imports` has the `name` of each of the schema's."""
     environment = make_environment(jinja2.FileSystemLoader(TEMPLATES))
     environment.filters.update(comment=ctext.comment, wrap=ctext.wrap)
     words = snake_case(re.sub(r"[^A-Za-z0-9]", "_", name))
@@ -37,6 +37,9 @@ def render_c(c: CSchema, name: str) -> dict[str, str]:
         "prefix": c.prefix,
         "PREFIX": c.prefix.upper(),
         "name": name,
+        "imports": imports,
+        "has_cpp_suffix": any("either" in each.headers.values() for each in (c, *c.modules)),
+        "hidden": [(word, where) for word in c.member_names if (where := reserved.may_be_macro(word))],
         "guard": f"{c.prefix}_{words.removeprefix(c.prefix + '_')}_h_".upper(),
         "origin": re.sub(r"[^\w .+-]", "_", os.path.basename(c.schema.sources[0].path), flags=re.ASCII),
     }

@@ -1,6 +1,7 @@
 """Words that C, C++ or a common platform header has claimed.
 
 Users' code spells an argument by these lists, so adding a word that compiled before breaks that code.
+A generated header hides other macros from itself instead: see may_be_macro.
 Function-like macros such as `min` and `assert` are absent: they leave a member's name alone.
 """
 
@@ -45,6 +46,13 @@ _STANDARD_FAMILIES = re.compile(
     r"|U?L?LONG|FLT|L?DBL|RAND|PATH|NAME|FILENAME)_(?:MIN|MAX|WIDTH|C)"
     r"|(?:evqi?|EVQI?)_.*[^_]"
 )
+# Macros in lower case that expand to something other than a name: Qt's, then POSIX's, then Windows'.
+_LOWER_MACROS = re.compile(
+    r"slots|signals|emit|forever"
+    r"|(?:icmp6?|if[acr]|mld|nd|rr|s6|sa|sched|si|sigev|st|ut)_\w+|d_ino|msg_cbytes|nsaddr|hostalias"
+    r"|(?:chx|cmb|ctl|edt|frm|grp|ico|lst|psh|rad|rct|scr|stc)[0-9]+|ctlFirst|ctlLast|exception_(?:code|info)"
+    r"|cbNDRContext|tag_inner_PROPVARIANT|(?:c|dw|sz)_?[A-Z]{3}\w*"
+)
 _IMPLEMENTATION = re.compile(r"_[A-Z_]")
 
 KEYWORDS = frozenset(_KEYWORDS.split())
@@ -59,3 +67,14 @@ def is_claimed(word: str) -> bool:
 def belongs_to_compiler(word: str) -> bool:
     """C keeps these for itself however they end, so a trailing `_` does not free them."""
     return _IMPLEMENTATION.match(word) is not None
+
+
+def may_be_macro(word: str) -> str | None:
+    """Where another header may have made this name a macro: anywhere, or outside Windows.
+
+    Windows' macros in mixed case turn one name into another, as GetMessage into GetMessageW. That is
+    harmless, and code which uses the member expects it.
+    """
+    if word.isupper() or _LOWER_MACROS.fullmatch(word):
+        return "anywhere"
+    return "outside Windows" if word[0].isupper() else None

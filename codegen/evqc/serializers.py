@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from . import model
-from .cmodel import CEnum, CEvent, CField, CRecord, CSchema
+from . import ctext, model
+from .cmodel import CEnum, CEvent, CExtern, CField, CRecord, CSchema
 
 _COUNT_SIZE = 4
 
@@ -29,11 +29,13 @@ class EnumCodec:
     type: CEnum
     size: int
     cases: list[str]
+    all_flags: str  # for a @flags enum, which has no cases
 
 
 @dataclass(frozen=True)
 class StructCodec:
     type: CRecord
+    view: str  # the struct that names its members
     pack: list[str]
     unpack: list[str]
 
@@ -91,11 +93,12 @@ class Serializers:
     def _plan_enum(self, source: model.Enum) -> _Item:
         enum = self._c.by_model[source]
         assert isinstance(enum, CEnum)
-        cases: dict[str, str] = {}
-        for constant in enum.constants:
-            cases.setdefault(constant.value, constant.name)
-        self.enums.append(EnumCodec(enum, source.size, list(cases.values())))
-        return _Item(source.size, False, f"{enum.name}_{{}}_")
+        all_flags = (
+            ctext.bits(model.Flags(tuple(source.members)).value, source.storage) if enum.is_flags else ""
+        )
+        cases = [] if enum.is_flags else [constant.name for constant in enum.constants]
+        self.enums.append(EnumCodec(enum, source.size, cases, all_flags))
+        return _Item(source.size, False, f"{enum.private}_{{}}_")
 
     def _plan_struct(self, source: model.Struct) -> _Item:
         record = self._c.by_model[source]
@@ -109,7 +112,8 @@ class Serializers:
         if varies and (run := self._run(paths, 0)):  # a struct of fixed size is part of its user's run
             pack.insert(0, f"evq_pack_room(out, {run})")
             unpack.insert(0, f"evq_unpack_room(in, {run})")
-        self.structs.append(StructCodec(record, pack, unpack))
+        view = record.layout if isinstance(record, CExtern) and record.language != "C" else record.name
+        self.structs.append(StructCodec(record, view, pack, unpack))
         return _Item(sum(map(self._size, source.fields)), varies, f"{record.private}_{{}}_")
 
     def _varies(self, field: model.Field) -> bool:

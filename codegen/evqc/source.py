@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
+import json
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# C0, DEL and C1, and the characters that reverse the direction of what follows them.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(eq=False)
@@ -47,18 +42,13 @@ class Token(NamedTuple):
         return Token(last.kind, self.source.text[self.start : last.end], self.source, self.start)
 
 
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # A schema starts with ASCII, so a zero byte in its first character gives away unmarked UTF-16.
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
+def escape_controls(text: str) -> str:
+    """Writes control characters as a schema would, so that they cannot act on whatever shows the text."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def decode(path: str, data: bytes) -> Source:
-    encoding = _encoding_of(data)
+    encoding = json.detect_encoding(data)
     try:
         text, is_guessed = data.decode(encoding), False
     except UnicodeDecodeError:

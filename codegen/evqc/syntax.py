@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .source import Token
+from .source import Source, Token
 
 
 @dataclass
 class Literal:
-    """A number, character, name or run of strings."""
+    """A number, a character, a run of strings, a name, or names joined by `|`."""
 
     where: Token
     parts: list[Token]  # without the sign
     is_negative: bool = False
+
+    @property
+    def is_name(self) -> bool:
+        return len(self.parts) == 1 and self.where.kind == "name"
 
 
 @dataclass
@@ -63,6 +67,13 @@ class Enum(Named):
 class Struct(Named):
     header: Token | None  # for an extern struct
     fields: list[Field]
+    is_cpp: bool = False  # written `extern "C++"`
+
+
+@dataclass(eq=False)
+class Constant(Named):
+    type: Token
+    value: Literal
 
 
 @dataclass(eq=False)
@@ -70,13 +81,26 @@ class Event(Named):
     is_abstract: bool
     base: Token | None
     fields: list[Field]
+    is_query: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Tree:
     """The declarations of a schema and of all that it includes, in reading order."""
 
     namespaces: list[Named] = field(default_factory=list)
+    includes: list[Token] = field(default_factory=list)  # their paths
+    imports: list[Import] = field(default_factory=list)
     phases: list[Named] = field(default_factory=list)
+    constants: list[Constant] = field(default_factory=list)
     types: list[Alias | Enum | Struct] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Import:
+    """The loader fills in what the path leads to. Every import of one file shares one tree."""
+
+    path: Token
+    tree: Tree = field(default_factory=Tree)
+    sources: list[Source] = field(default_factory=list)

@@ -18,13 +18,13 @@ def named_row(item: model.Named) -> list[str]:
 
 def reflect_enum(enum: CEnum, source: model.Enum) -> None:
     cast = "(uint64_t)" if source.storage.minimum else ""
-    for member, constant in zip(source.members, enum.constants):
-        enum.member_rows.append(
-            [*named_row(member), f".value = {cast if member.value < 0 else ''}{constant.name}"]
-        )
+    enum.member_rows = [
+        [*named_row(member), f".value = {cast if member.value < 0 else ''}{constant.name}"]
+        for member, constant in zip(source.members, enum.constants)
+    ]
     enum.info_row = [
         f'.name = "{source.name}"',
-        f".members = {enum.name}_members_",
+        f".members = {enum.private}_members_",
         f".member_count = {len(source.members)}",
         f".kind = EVQ_KIND_{source.storage.name.upper()}",
     ]
@@ -55,7 +55,7 @@ def _field_row(record: CRecord, path: str, field: CField) -> list[str]:
     row = named_row(source)
     row += (f".kind = EVQ_KIND_{source.type.kind.upper()}", f".offset = offsetof({record.name}, {path})")
     if isinstance(field.item, CEnum):
-        row.append(f".enum_info = &{field.item.name}_info_")
+        row.append(f".enum_info = &{field.item.private}_info_")
     elif isinstance(field.item, CRecord):
         row.append(f".struct_info = &{field.item.private}_info_")
     if source.shape != "single":
@@ -70,7 +70,7 @@ def _field_row(record: CRecord, path: str, field: CField) -> list[str]:
 def event_row(event: CEvent, base: CEvent | None, prefix: str) -> list[str]:
     source = event.event
     row = [*named_row(source), f".id = {source.id:#010x}"]
-    if base:
+    if base and base.event.namespace == source.namespace:
         row.append(f".base = &{prefix}_types_[{base.constant}]")
     if source.priority:
         row.append(f".priority = {event.priority}")

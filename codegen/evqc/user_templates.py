@@ -13,15 +13,18 @@ from .describe import describe
 from .diagnostics import CompileError, Diagnostic
 from .names import snake_case
 from .render import TEMPLATES, make_environment
-from .source import Source, Token, decode
+from .source import Source, Token, decode, escape_controls
 
-_SHIPPED = {"markdown": os.path.join(TEMPLATES, "catalogue.md.j2")}
+_SHIPPED = {
+    "markdown": os.path.join(TEMPLATES, "catalogue.md.j2"),
+    "lua": os.path.join(TEMPLATES, "annotations.lua.j2"),
+}
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)](?= )")
 
 
 def markdown(text: str) -> str:
     """Text on one line that Markdown shows as it is, even in a table."""
-    return _MARKDOWN_SYNTAX.sub(lambda match: "\\" + match[0], " ".join(text.split()))
+    return _MARKDOWN_SYNTAX.sub(lambda match: "\\" + match[0], escape_controls(" ".join(text.split())))
 
 
 class UserTemplate:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Callable, Iterable
 
 from . import limits, literals, syntax
 from .diagnostics import did_you_mean
 from .literals import mistake
-from .model import BUILTINS, Builtin, Enum, Field, Struct, Type, Value
+from .model import BUILTINS, Builtin, Constant, Enum, EnumMember, Field, Flags, Struct, Type, Value
 from .source import Token
 
 _NULLS = ("NULL", "nullptr")
@@ -18,6 +19,7 @@ _WORDS: dict[str, dict[str, Value]] = {
     "variant": {"true": True, "false": False, "nothing": None},
     "ptr": dict.fromkeys(_NULLS),
 }
+WORDS = frozenset(word for words in _WORDS.values() for word in words)
 _EXAMPLES = {
     "bool": "write `true` or `false`",
     "string": "write text in double quotes",
@@ -25,17 +27,6 @@ _EXAMPLES = {
     "ptr": "the only `ptr` that a schema can give is `NULL`",
 }
 _ZEROS: dict[str, Value] = {"bool": False, "f32": 0.0, "f64": 0.0, "string": "", "variant": None, "ptr": None}
-
-
-def integer(literal: syntax.Literal, what: str, minimum: int, maximum: int) -> int:
-    """Raises CompileError unless the literal is an integer in the range."""
-    value = literals.read(literal)
-    hint = f"write a whole number from {minimum} to {maximum}"
-    if not isinstance(value, int):
-        raise mistake(literal.where, f"expected an integer for {what}", hint)
-    if not minimum <= value <= maximum:
-        raise mistake(literal.where, f"`{literal.where.text}` is out of range for {what}", hint)
-    return value
 
 
 def to_f32(value: float) -> float:
@@ -63,42 +54,110 @@ def _real(value: float, type_: Builtin, where: Token) -> float:
     raise mistake(where, f"`{where.text}` is out of range for `{type_.name}`", f"the largest is {largest}")
 
 
-def _builtin(literal: syntax.Literal, type_: Builtin) -> Value:
-    if type_.is_integer:
-        return integer(literal, f"`{type_.name}`", type_.minimum, type_.maximum)
-    value, words = literals.read(literal), _WORDS.get(type_.name, {})
-    if literal.where.text in words:
-        return words[literal.where.text]
-    if isinstance(value, str) and type_.name in ("string", "variant"):
-        return value
-    if isinstance(value, (int, float)) and type_.is_float:
-        return _real(value, type_, literal.where)
-    if isinstance(value, (int, float)) and type_.name == "variant":
-        return _builtin(literal, BUILTINS["i64" if isinstance(value, int) else "f64"])
-    if isinstance(value, int) and type_.name == "bool" and value in (0, 1):
-        return bool(value)
-    hint = did_you_mean(literal.where.text, words) or _EXAMPLES.get(type_.name, "write a number")
-    raise mistake(literal.where, f"expected a value of type `{type_.name}`", hint)
+class Values:
+    """Evaluates one schema's values. Every method raises Mistake.
 
+    It counts what it makes, since a few braces can stand for a lot.
+    """
 
-def _member(literal: syntax.Literal, enum: Enum) -> Value:
-    text = literal.where.text
-    for member in enum.members:
-        if member.name == text:
-            return member
-    names = [member.name for member in enum.members]
-    hint = did_you_mean(text, names) or f"write a member's name, such as `{names[0]}`"
-    raise mistake(literal.where, f"`{text[:40]}` is not a member of `{enum.name}`", hint)
-
-
-class Defaults:
-    """Evaluates one schema's defaults. It counts what it makes, since a few braces can stand for a lot."""
-
-    def __init__(self) -> None:
+    def __init__(
+        self, find_constant: Callable[[Token], Constant | None], constant_names: Callable[[], Iterable[str]]
+    ) -> None:
+        self._find_constant = find_constant
+        self._constant_names = constant_names
         self._values_left = limits.DEFAULT_VALUES
 
-    def evaluate(self, written: syntax.Literal | syntax.BraceList, field: Field) -> Value:
-        """Raises CompileError."""
+    # ---- Single values ----
+
+    def integer(self, literal: syntax.Literal, what: str, minimum: int, maximum: int) -> int:
+        value = self._read(literal)
+        hint = f"write a whole number from {minimum} to {maximum}"
+        if not isinstance(value, int) or isinstance(value, bool):
+            raise mistake(literal.where, f"expected an integer for {what}", self._guess(literal, ()) or hint)
+        if not minimum <= value <= maximum:
+            raise mistake(literal.where, f"`{literal.where.text}` is out of range for {what}", hint)
+        return value
+
+    def scalar(self, literal: syntax.Literal, type_: Builtin | Enum) -> Value:
+        if isinstance(type_, Builtin):
+            return self._builtin(literal, type_)
+        if type_.is_flags:
+            return self.flags(literal, type_)
+        if len(literal.parts) > 1 and literal.where.kind == "name":
+            hint = f"write one member, or declare it `@flags enum {type_.name}`"
+            raise mistake(literal.where, f"the members of `{type_.name}` cannot be combined", hint)
+        return self._members(literal.where, type_)[0]
+
+    def flags(self, literal: syntax.Literal, enum: Enum) -> Flags:
+        if literal.where.kind == "name":
+            members = (member for name in literal.parts for member in self._members(name, enum))
+            return Flags(tuple(dict.fromkeys(members)))
+        if literal.where.text != "0":
+            hint = "write members' names with `|` between them, or 0 for none"
+            raise mistake(literal.where, f"expected flags of `{enum.name}`", hint)
+        return Flags(())
+
+    def untyped(self, literal: syntax.Literal) -> Value:
+        """An argument of a user's attribute. A name that is no constant stands for itself."""
+        if literal.where.text in _WORDS["bool"]:
+            return _WORDS["bool"][literal.where.text]
+        value = self._read(literal)
+        if isinstance(value, float):
+            return _real(value, BUILTINS["f64"], literal.where)
+        if value is None and not literal.is_name:
+            raise mistake(literal.where, "an attribute's argument is one value", "separate them with commas")
+        return literal.where.text if value is None else value
+
+    def _read(self, literal: syntax.Literal) -> Value:
+        """None for a name that is no constant."""
+        if literal.is_name and (constant := self._find_constant(literal.where)):
+            return constant.value
+        return literals.read(literal)
+
+    def _guess(self, literal: syntax.Literal, words: Iterable[str]) -> str:
+        if not literal.is_name or self._find_constant(literal.where):
+            return ""
+        return did_you_mean(literal.where.text, [*words, *self._constant_names()])
+
+    def _builtin(self, literal: syntax.Literal, type_: Builtin) -> Value:
+        if type_.is_integer:
+            return self.integer(literal, f"`{type_.name}`", type_.minimum, type_.maximum)
+        words = _WORDS.get(type_.name, {})
+        if literal.where.text in words:
+            return words[literal.where.text]
+        value = self._read(literal)
+        if isinstance(value, bool):
+            if type_.name in ("bool", "variant"):
+                return value
+        elif isinstance(value, str) and type_.name in ("string", "variant"):
+            return value
+        elif isinstance(value, (int, float)) and type_.is_float:
+            return _real(value, type_, literal.where)
+        elif isinstance(value, (int, float)) and type_.name == "variant":
+            return self._builtin(literal, BUILTINS["i64" if isinstance(value, int) else "f64"])
+        elif isinstance(value, int) and type_.name == "bool" and value in (0, 1):
+            return bool(value)
+        hint = self._guess(literal, words) or _EXAMPLES.get(type_.name, "write a number")
+        raise mistake(literal.where, f"expected a value of type `{type_.name}`", hint)
+
+    def _members(self, name: Token, enum: Enum) -> tuple[EnumMember, ...]:
+        """The member with this name, or those that a constant of the enum holds."""
+        for member in enum.members:
+            if member.name == name.text:
+                return (member,)
+        if (constant := self._find_constant(name)) and constant.type is enum:
+            assert isinstance(constant.value, (EnumMember, Flags))
+            return constant.value.members if isinstance(constant.value, Flags) else (constant.value,)
+        names = [member.name for member in enum.members]
+        if name.text.rpartition(".")[2] in names:
+            raise mistake(name, "a value is one word", "write an enum's member without the enum's name")
+        hint = f"write a member's name, such as `{names[0]}`" if names else "declare it earlier in the enum"
+        message = f"`{name.text[:40]}` is not a member of `{enum.name}`"
+        raise mistake(name, message, did_you_mean(name.text, names) or hint)
+
+    # ---- Defaults ----
+
+    def default(self, written: syntax.Literal | syntax.BraceList, field: Field) -> Value:
         if field.shape == "single":
             return self._item(written, field.type)
         if isinstance(written, syntax.Literal):
@@ -121,7 +180,7 @@ class Defaults:
             return self._struct(written, type_)
         if isinstance(written, syntax.BraceList):
             raise mistake(written.where, f"`{type_.name}` is a single value", "leave out the braces")
-        return _member(written, type_) if isinstance(type_, Enum) else _builtin(written, type_)
+        return self.scalar(written, type_)
 
     def _struct(self, written: syntax.BraceList, type_: Struct) -> Value:
         names = [field.name for field in type_.fields]
@@ -136,7 +195,7 @@ class Defaults:
                 raise mistake(item.where, f"too many members for `{type_.name}`", f"it has {len(names)}")
             if names[position] in given:
                 raise mistake(member or item.where, f"`{names[position]}` is given twice", "remove one")
-            given[names[position]] = self.evaluate(item, type_.fields[position])
+            given[names[position]] = self.default(item, type_.fields[position])
             position += 1
         return {
             f.name: given[f.name] if f.name in given else self._initial(f, written.where)
@@ -157,6 +216,8 @@ class Defaults:
         self._spend(count, where)
         if isinstance(type_, Struct):
             return [{f.name: self._initial(f, where) for f in type_.fields} for _ in range(count)]
+        if isinstance(type_, Enum) and type_.is_flags:
+            return [Flags(())] * count
         if isinstance(type_, Enum):
             return [next((member for member in type_.members if member.value == 0), type_.members[0])] * count
         return [_ZEROS.get(type_.name, 0)] * count

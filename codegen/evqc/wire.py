@@ -16,7 +16,7 @@ def stable_id(name: str) -> int:
 
 
 def fingerprint(schema: Schema) -> int:
-    layouts = Layouts(schema)
+    layouts = Layouts()
     lines = sorted(
         f"{event.name}{layouts.of_event(event)}\n" for event in schema.events if event.is_serialized
     )
@@ -29,20 +29,24 @@ class Layouts:
     Fields' names are part of it, or swapping two of one type would go unnoticed. Types' names are not.
     """
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self) -> None:
         self._digests: dict[Type, str] = {}
-        for type_ in schema.types:
-            if isinstance(type_, Struct):
-                self._digests[type_] = _digest(self._of_fields(type_.fields))
-            elif isinstance(type_, Enum):
-                members = sorted(f"{member.name}={member.value};" for member in type_.members)
-                self._digests[type_] = _digest(f"{type_.storage.name}({''.join(members)})")
 
     def of_event(self, event: Event) -> str:
         return self._of_fields(event.fields)
 
     def of_type(self, field: Field) -> str:
-        return self._digests.get(field.type, field.type.name) + field.brackets
+        if field.type not in self._digests:
+            self._digests[field.type] = self._of_item(field.type)
+        return self._digests[field.type] + field.brackets
+
+    def _of_item(self, type_: Type) -> str:
+        if isinstance(type_, Struct):
+            return _digest(self._of_fields(type_.fields))
+        if isinstance(type_, Enum):
+            members = sorted(f"{member.name}={member.value};" for member in type_.members)
+            return _digest(f"{'flags ' if type_.is_flags else ''}{type_.storage.name}({''.join(members)})")
+        return type_.name
 
     def _of_fields(self, fields: list[Field]) -> str:
         return "{" + "".join(f"{field.name}:{self.of_type(field)};" for field in fields) + "}"

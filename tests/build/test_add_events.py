@@ -1,6 +1,7 @@
 """evq_add_events by itself. The runtime is only its headers here, which keeps these builds quick."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -71,6 +72,57 @@ def test_it_regenerates_after_any_edit_and_only_then(tmp_path, generator):
     project.build()
     assert "game_post_included" not in header.read_text()
     assert is_idle(project)
+
+
+def test_an_include_is_watched_where_cmake_reads_no_depfile(tmp_path):
+    """The function is told of a generator that this machine lacks, and Make then runs what it sets up."""
+    pretence = 'set(CMAKE_GENERATOR "Visual Studio 16 2019")\nset(CMAKE_VERSION 3.20.0)\n'
+    project = make_project(tmp_path, pretence + "evq_add_events(game_events events.def)")
+    project.write("b.def", "")
+    project.append("events.def", 'include "b.def";')
+    project.configure(generator="Unix Makefiles")
+    project.build()
+    assert "Building" not in project.build()
+    project.append("b.def", "event Included {}")
+    assert "Building" in project.build()
+
+
+MODULES = """
+evq_add_events(mod mod.def TEMPLATE markdown OUTPUT mod.md IMPORTS dlc)
+evq_add_events(core "the engine/engine.def")
+add_library(game::core ALIAS core)
+evq_add_events(audio audio.def)
+evq_add_events(dlc dlc.def IMPORTS game::core audio)
+"""
+
+
+def test_editing_a_module_recompiles_only_what_includes_it(tmp_path):
+    project = make_project(tmp_path, MODULES)
+    project.write("the engine/engine.def", "namespace engine; event Hit {}")
+    project.write("audio.def", "namespace audio;")
+    project.write(
+        "dlc.def", 'namespace dlc; import "engine.def"; import "audio.def"; event A : engine.Hit {}'
+    )
+    project.write("mod.def", 'namespace mod; import "dlc.def"; import "engine.def"; event B : dlc.A {}')
+    project.configure()
+    project.build()
+    edits = [
+        ("mod.def", "event C {}", {"mod"}),
+        ("audio.def", "event C {}", {"audio", "dlc", "mod"}),
+        ("the engine/engine.def", "// changes no output", set()),
+    ]
+    for name, addition, expected in edits:
+        project.append(name, addition)
+        assert set(re.findall(r"Building C object .*/(\w+)\.c\.o", project.build())) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "is_pic"), [([], True), (["-DCMAKE_POSITION_INDEPENDENT_CODE=OFF"], False)]
+)
+def test_it_is_position_independent_unless_the_project_says_otherwise(tmp_path, options, is_pic):
+    project = make_project(tmp_path)
+    project.configure("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)
+    assert ("-fPIC" in (project.tree / "compile_commands.json").read_text()) == is_pic
 
 
 def test_a_mistake_fails_every_build_until_it_is_mended(tmp_path):

@@ -6,6 +6,7 @@ evq_add_events(editor_events schemas/editor.def)
 evq_add_test(generated SOURCES test_generated.c LINK everything_events editor_events)
 
 include(Pytest.cmake)
-evq_add_pytest(evqc_language test_language.py test_input.py test_diagnostics.py)
+evq_add_pytest(evqc_language test_language.py test_input.py test_diagnostics.py test_imports.py)
 evq_add_pytest(evqc_commands test_commands.py test_compatibility.py test_c.py)
+evq_add_pytest(evqc_engines test_engines.py)
 evq_add_pytest(evqc_round_trip test_round_trip.py)

@@ -60,5 +60,13 @@ def describe(evqc, schema):
 
 
 @pytest.fixture
+def generate(evqc, schema):
+    def run(text):
+        assert evqc("generate", schema(text)) == (0, "", "")
+
+    return run
+
+
+@pytest.fixture
 def toolchain(tmp_path):
     return Toolchain(tmp_path)

@@ -32,14 +32,6 @@ enum Phase : u32 { top = 0xffffffff }
 """
 
 
-@pytest.fixture
-def generate(evqc, schema):
-    def run(text):
-        assert evqc("generate", schema(text)) == (0, "", "")
-
-    return run
-
-
 @pytest.mark.parametrize(
     "text",
     [AWKWARD + "/// \u202e\x00\nevent Bidi {}", "", "abstract event A {}"],
@@ -100,29 +92,6 @@ def test_another_runtime_is_refused(generate, toolchain):
     generate("")
     program = "#include <evq/evq.h>\n#undef EVQ_ABI_VERSION\n#define EVQ_ABI_VERSION 0\n" + HEADER
     assert "run evqc again" in toolchain.errors(toolchain.c, "use.c", program)
-
-
-@pytest.mark.parametrize(
-    ("members", "message"),
-    [
-        ("int a; float b[2]; enum { X } c; const char *d; struct Node *e;", None),
-        ("int a; float b[2]; enum { X } c; const char *d; void *e; int more;", "Thing has another size"),
-        ("float b[2]; int a; enum { X } c; const char *d; void *e;", "Thing.a has another offset"),
-        ("unsigned a; float b[2]; enum { X } c; const char *d; void *e;", "Thing.a has another type"),
-        ("int a; int b[2]; enum { X } c; const char *d; void *e;", "Thing.b has another type"),
-        ("int a; float b[2]; float c; const char *d; void *e;", "Thing.c has another type"),
-        ("int a; float b[2]; enum { X } c; const char *d; size_t e;", "Thing.e has another type"),
-    ],
-)
-def test_an_extern_struct_must_match(generate, toolchain, members, message):
-    Path("thing.h").write_text(f"typedef struct {{ {members} }} Thing;\n")
-    generate("""enum E { x, y } @local event A { Thing t = {.c = y}; }
-        extern struct Thing from "<thing.h>" { i32 a; f32 b[2]; E c; string d; ptr e; }""")
-    if message:
-        assert message in toolchain.errors(toolchain.c, "use.c", '#include "game_events.c"\n')
-    else:
-        toolchain.check_c("game_events.c")
-        toolchain.check_cpp(HEADER)
 
 
 def test_an_enum_has_its_declared_width_under_short_enums(generate, toolchain):

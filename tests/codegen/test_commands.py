@@ -132,6 +132,33 @@ def test_text_stays_text_in_the_catalogue(evqc, schema):
     assert r'| `s` | `string` | "\|" | \<b\>\|\*x\* \_y\_ a_b |' in Path("catalogue.md").read_text()
 
 
+def test_no_control_character_comes_out_raw(evqc, schema):
+    controls = "\x01\x1b[2J\x7f\x9b\u202e"
+    schema(f'/// {controls}\n@my.tip("{controls}") event A {{ string s = "{controls}"; }}')
+    evqc("generate", "events.def")
+    evqc("generate", "events.def", "--template", "markdown")
+    texts = [Path(name).read_text("utf-8") for name in ("catalogue.md", "game_events.h", "game_events.c")]
+    texts += [
+        evqc("describe", "events.def").out,
+        evqc("check", controls).err,
+        evqc("check", "a", controls).err,
+    ]
+    for text in texts:
+        assert "[2J" in text
+        assert text.replace("\n", "").isprintable()
+
+
+def test_the_catalogue_shows_queries_constants_and_attributes(evqc, schema):
+    schema("""const u8 SLOTS = 4; @flags enum Harm { fire, ice }
+        @net.reliable query Hurt { /// Kinds\n @ui.range(0, 1) @ui.hidden Harm harm = fire | ice; }""")
+    assert evqc("generate", "events.def", "--template", "markdown").status == 0
+    lines = Path("catalogue.md").read_text().splitlines()
+    assert "| [Hurt](#hurt) | (query) | |  |" in lines
+    assert "- Marked @net.reliable." in lines
+    assert r"| `harm` | `Harm` | fire \| ice | Kinds @ui.range(0, 1) @ui.hidden |" in lines
+    assert "| `SLOTS` | `u8` | 4 |  |" in lines
+
+
 def test_work_is_linear_in_the_number_of_events(evqc, schema):
     """Counts calls, not time. Start-up is subtracted, or it would hide a term that grows faster."""
 

@@ -47,6 +47,13 @@ CHANGES = [
     ("enum E { a }" + USES_E, "enum E { @was(a) b }" + USES_E, NEW_FINGERPRINT),
     ("enum E { a, b }" + USES_E, "enum E { a } event A {}", NEW_FINGERPRINT),
     ("struct S { u8 a; }" + USES_S, "struct S { u8 b; u16 a; }" + USES_S, NEW_FINGERPRINT),
+    ("query A { u8 a; }", "query B { string a; }", SAME),
+    ("event A { u32 a; }", "@target alias T = u32; event A { @c_name(b) @my.mark T a; }", SAME),
+    ("@flags enum E { a, b }" + USES_E, "@flags enum E { b, @was(a) c }" + USES_E, NEW_FINGERPRINT),
+    ("@flags enum E { a, b, all = a | b }" + USES_E, "@flags enum E { a, b }" + USES_E, NEW_FINGERPRINT),
+    ("@flags enum E { a, b }" + USES_E, "@flags enum E { a }" + USES_E, "the member `b` of `E` is gone"),
+    ("@flags enum E { a, b }" + USES_E, "enum E { a, b }" + USES_E, "from `@flags E` to `E`"),
+    ("event A {}", "query A {}", "`A` is now a query"),
     ("event Damage {}", "event Damaged {}", "if it is now `Damaged`, put `@was(Damage)`"),
     ("event A {}", "abstract event A {}", "`A` is now abstract"),
     ("phase a, b;", "phase a;", "the phase `b` is gone"),
@@ -101,6 +108,18 @@ def test_a_note_says_what_changed(evqc, schema):
     )
     expected = "`A` drops `a`, adds `e`, renames `b` to `d`, changes the type of `c`:"
     assert expected in evqc("check", new, "--against", old).err
+
+
+def test_many_notes_are_summed_up_after_the_errors(evqc, schema):
+    old = schema("event Gone {}" + "".join(f"event E{i} {{}}" for i in range(50)), "old.def")
+    new = schema("".join(f"event E{i} {{ u8 a; }}" for i in range(52)))
+    status, _, errors = evqc("check", new, "--against", old)
+    assert (status, errors.count(": error: "), errors.count(": note: ")) == (1, 1, 2)
+    assert (
+        "52 events change in packets: 50 with other arguments (`E0`, `E1`, `E2`, ...), 2 new (`E50`, `E51`)"
+        in errors
+    )
+    assert evqc("check", new, "--against", old, "--verbose").err.count(": note: ") == 53
 
 
 def test_the_namespace_may_change(evqc, schema, tmp_path):

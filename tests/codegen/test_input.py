@@ -128,6 +128,7 @@ LIMITED = {
         limits.LINEAGE,
         lambda n: chain("event E0 {}", "event E{} : E{} {{}}", n, -1),
     ),
+    "constants": (limits.NESTING, lambda n: chain("const u8 C0 = 1;", "const u8 C{} = C{};", n, -1)),
     "phases": (limits.PHASES, lambda n: chain("phase p0;", "phase p{};", n)),
     "fields": (limits.FIELDS, lambda n: f"event A {{ u8 a; }} event B : A {{ {fields(n - 1)} }}"),
     "array": (limits.ARRAY_LENGTH, lambda n: f"event A {{ u8 a[{n}]; }}"),

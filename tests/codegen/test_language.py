@@ -119,3 +119,84 @@ def test_doc_comments_find_their_declarations(describe):
     assert [member["doc"] for member in model["enums"][0]["members"]] == ["Trailing", "Leading"]
     assert [event["doc"] for event in model["events"]] == ["One\n\n  two\nthree\nfour", ""]
     assert [field["doc"] for field in model["events"][0]["fields"]] == ["On the brace\nAfter", "", "Inline"]
+
+
+def test_new_keywords_are_names_too(describe):
+    model = describe("""
+        struct query { u8 import; } enum import { const, query } alias flags = u8;
+        event query { query query; import import = const; flags const; } event Ask {} event AskQuery {}
+    """)
+    assert [field["type"] for field in model["events"][0]["fields"]] == ["query", "import", "u8"]
+    assert not model["events"][0]["is_query"]
+
+
+def test_a_constant_serves_wherever_a_literal_does(describe):
+    model = describe("""
+        @priority(URGENT) event A { u8 a[SLOTS] = {LAST}; f64 b = SLOTS; string c = NAME; variant d = ON;
+                                    Kind e = USUAL; Kind f = high; }
+        enum Kind { low = game.SLOTS, high }
+        const u32 SLOTS = LAST; const u8 LAST = 2; const i32 URGENT = -7; const u8 high = 0;
+        /// Its name
+        const string NAME = "a" "b"; const bool ON = true; const Kind USUAL = low;
+    """)
+    event = model["events"][0]
+    assert event["priority"] == -7
+    assert repr([field["default"] for field in event["fields"]]) == repr(
+        [[2, 0], 2.0, "ab", True, "low", "high"]
+    )
+    assert [member["value"] for member in model["enums"][0]["members"]] == [2, 3]
+    name = model["constants"][4]
+    assert [name[key] for key in ("c_name", "type", "value", "doc")] == [
+        "GAME_NAME",
+        "string",
+        "ab",
+        "Its name",
+    ]
+
+
+def test_flags_count_in_bits_and_combine(describe):
+    model = describe("""
+        @flags enum Harm { none = 0, fire, ice, both = fire | ice, poison, holy = BIT, dark }
+        const u8 BIT = 0x40; const Harm EVIL = poison | dark;
+        event A { Harm a = fire | EVIL | fire; Harm b = 0; Harm c[2] = {both}; }
+    """)
+    enum, fields = model["enums"][0], model["events"][0]["fields"]
+    assert (enum["is_flags"], enum["storage"]) == (True, "u32")
+    assert [member["value"] for member in enum["members"]] == [0, 1, 2, 3, 4, 64, 128]
+    assert [field["default"] for field in fields] == [["fire", "poison", "dark"], [], [["both"], []]]
+    assert [field["default_text"] for field in fields] == ["fire | poison | dark", "0", "{both, 0}"]
+
+
+def test_a_users_attribute_reaches_the_description_of_anything(describe):
+    model = describe("""
+        @my.mark(1) phase play;
+        @my.mark(2) const u8 MOST = 9;
+        @my.mark(3) alias Id = u8;
+        @my.mark(4, USUAL) enum Kind { @my.mark(5) a } const Kind USUAL = a;
+        @my.mark(6) struct S { @my.mark(7) u8 x; }
+        @net.reliable @editor.ui.range(-1, 0.5, MOST, "text", true, slider) query A { @my.mark(8) u8 x, y; }
+        @my.mark(0) namespace game;
+    """)
+    enum, struct, event = model["enums"][0], model["structs"][0], model["events"][0]
+    marked = [model, model["phases"][0], model["constants"][0], model["aliases"][0], enum, enum["members"][0]]
+    marked += [struct, struct["fields"][0], event["fields"][1]]
+    assert [item["attributes"]["my.mark"][0] for item in marked] == list(range(9))
+    assert enum["attributes"] == {"my.mark": [4, "a"]}
+    assert event["attributes"] == {
+        "net.reliable": [],
+        "editor.ui.range": [-1, 0.5, 9, "text", True, "slider"],
+    }
+
+
+def test_only_a_marked_alias_and_its_aliases_are_targets(describe):
+    model = describe("""@target alias Entity = u32; alias Player = Entity; alias Count = u32;
+        event A { Entity a; Player b[]; Count c; u32 d; }""")
+    assert [field["is_target"] for field in model["events"][0]["fields"]] == [True, True, False, False]
+
+
+def test_a_chosen_c_name_changes_nothing_else(describe):
+    plain = describe("event A { u8 slots; u8 class; }")
+    chosen = describe('event A { @c_name(count) u8 slots; @c_name("kind") u8 class; }')
+    fields = chosen["events"][0]["fields"]
+    assert [(field["name"], field["c_name"]) for field in fields] == [("slots", "count"), ("class", "kind")]
+    assert chosen["fingerprint"] == plain["fingerprint"]
