@@ -14,19 +14,19 @@ add_subdirectory(.. evq EXCLUDE_FROM_ALL)
 
 find_package(EnTT REQUIRED HINTS "${PROJECT_SOURCE_DIR}/../.tools/entt")
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(peers REQUIRED IMPORTED_TARGET sdl2 libuv libprotobuf-c)
+pkg_check_modules(peers REQUIRED IMPORTED_TARGET libuv libprotobuf-c)
 find_library(LIBEV ev REQUIRED)
 find_library(LIBNANOPB protobuf-nanopb REQUIRED)
 
-evq_add_events(game_events schemas/game.def)
-file(CONFIGURE OUTPUT python.txt CONTENT "${_EVQ_PYTHON_FOUND}") # for timing evqc
-
-set(text "namespace many;\n")
-foreach(i RANGE 999)
-  string(APPEND text "event Kind${i} { u64 entity; f32 x; f32 y; f32 z; u32 amount; }\n")
+set(schema_files schemas/game.def schemas/phased.def loads/shooter.def loads/simulation.def loads/strategy.def
+  scaling/crowd.def)
+foreach(file ${schema_files})
+  get_filename_component(name ${file} NAME_WE)
+  evq_add_events(${name}_events ${file})
+  get_target_property(generated ${name}_events EVQ_GENERATED_DIR)
+  list(APPEND generated_headers "${generated}/${name}_events.h")
 endforeach()
-file(CONFIGURE OUTPUT many.def CONTENT "${text}")
-evq_add_events(many_events "${PROJECT_BINARY_DIR}/many.def")
+file(CONFIGURE OUTPUT python.txt CONTENT "${_EVQ_PYTHON_FOUND}") # for timing evqc
 
 set(schemas "${PROJECT_SOURCE_DIR}/schemas")
 set(peer_code damage_generated.h damage.pb-c.h damage.pb-c.c damage.pb.h damage.pb.c)
@@ -44,15 +44,23 @@ add_library(peer_messages STATIC ${peer_code})
 target_include_directories(peer_messages SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/peers")
 
 # All that a linter needs beside compile_commands.json.
-get_target_property(generated game_events EVQ_GENERATED_DIR)
-add_custom_target(headers DEPENDS "${generated}/game_events.h" ${peer_code})
+add_custom_target(headers DEPENDS ${generated_headers} ${peer_code})
 
-add_executable(evq-bench
-  harness/main.cpp harness/measure.cpp
-  workloads/cancel.cpp workloads/frame.cpp workloads/packets.cpp workloads/record.cpp workloads/rollback.cpp
-  workloads/send.cpp workloads/timers.cpp workloads/world.cpp
-  cliffs/bursts.cpp cliffs/clocks.cpp cliffs/next_time.cpp cliffs/recurring.cpp cliffs/routing.cpp)
-target_include_directories(evq-bench PRIVATE .)
-target_compile_options(evq-bench PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
-target_link_libraries(evq-bench PRIVATE
-  game_events many_events peer_messages EnTT::EnTT PkgConfig::peers "${LIBEV}" "${LIBNANOPB}")
+add_library(harness OBJECT harness/main.cpp harness/measure.cpp)
+target_include_directories(harness PUBLIC .)
+target_compile_options(harness PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+add_executable(evq-loads
+  loads/all.cpp loads/battle.cpp loads/battle_by_hand.cpp loads/battle_on_evq.cpp loads/emulator.cpp
+  loads/game.cpp loads/game_by_hand.cpp loads/game_on_evq.cpp loads/hold.cpp)
+target_link_libraries(evq-loads PRIVATE harness shooter_events simulation_events strategy_events)
+
+add_executable(evq-micro
+  micro/all.cpp micro/cancel.cpp micro/extras.cpp micro/frame.cpp micro/memory.cpp micro/packets.cpp
+  micro/record.cpp micro/rollback.cpp micro/send.cpp micro/timers.cpp micro/world.cpp
+  cliffs/bursts.cpp cliffs/clocks.cpp)
+target_link_libraries(evq-micro PRIVATE
+  harness game_events phased_events peer_messages EnTT::EnTT PkgConfig::peers "${LIBEV}" "${LIBNANOPB}")
+
+add_executable(evq-scaling scaling/all.cpp scaling/calls.cpp scaling/scene.cpp scaling/special.cpp)
+target_link_libraries(evq-scaling PRIVATE harness crowd_events)

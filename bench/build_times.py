@@ -1,9 +1,8 @@
 """The build workloads: a schema of 1,000 events of 5 arguments, beside the same in the peers' languages.
 
-generate: run the generator. include: compile a C++ file that only includes the header. compile: compile the
-generated source. linear: all three for 10,000 events, against 1,000; it is so long that it runs only once.
-
-evq's and FlatBuffers' serializers are inline, so `include` parses them and `compile` does not see them.
+generate: run the generator. compile: compile the generated source. include-c and include-c++: compile a file
+that only includes the header, beside the header that 1.0 generates, which is taken from the git history.
+cliffs/1e4-types: all of evq's stages for 10,000 events, against 1,000; it is so long that it runs only once.
 """
 
 from __future__ import annotations
@@ -17,20 +16,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commands import ROOT, Command, Tools, output_of
-from results import Figure, Result
+from results import CLIFFS, Figure, Result
 
-# Each as evq, Protocol Buffers and FlatBuffers spell it. Events take five in a row, from different starts.
+# Each as evq and Protocol Buffers spell it. Events take five in a row, from different starts.
 TYPES = [
-    ("u32", "uint32", "uint"),
-    ("f32", "float", "float"),
-    ("string", "string", "string"),
-    ("bool", "bool", "bool"),
-    ("i64", "int64", "long"),
-    ("i32", "int32", "int"),
-    ("f64", "double", "double"),
+    ("u32", "uint32"),
+    ("f32", "float"),
+    ("string", "string"),
+    ("bool", "bool"),
+    ("i64", "int64"),
+    ("i32", "int32"),
+    ("f64", "double"),
 ]
 EVENTS = 1000
 MOST_FOR_TEN_TIMES = 13
+RELEASE_1_0 = "7244644"
+GROWTH = f"{CLIFFS}1e4-types"
 
 
 @dataclass
@@ -39,29 +40,46 @@ class Stage:
     rival_name: str
     rival: Command
     at_least: float
+    rival_set_up: Sequence[Command] = ()
 
 
 def write_schemas(folder: Path, events: int) -> None:
-    evq, proto, flat = ["namespace big;"], ['syntax = "proto3";'], ["namespace big;"]
+    evq, proto = ["namespace big;"], ['syntax = "proto3";']
     for event in range(events):
         fields = [(n, TYPES[(event + n) % len(TYPES)]) for n in range(1, 6)]
         evq += [f"event Event{event} {{", *(f"{names[0]} field{n};" for n, names in fields), "}"]
         proto += [f"message Event{event} {{", *(f"{names[1]} field{n} = {n};" for n, names in fields), "}"]
-        flat += [f"table Event{event} {{", *(f"field{n}: {names[2]};" for n, names in fields), "}"]
-    for name, lines in (("big.def", evq), ("big.proto", proto), ("big.fbs", flat)):
+    for name, lines in (("big.def", evq), ("big.proto", proto)):
         (folder / name).write_text("\n".join(lines) + "\n")
-    (folder / "evq.cpp").write_text('#include "big_events.h"\n')
-    (folder / "flat.cpp").write_text('#include "big_generated.h"\n')
+    (folder / "user.c").write_text("#include <big_events.h>\n")
 
 
-def stages(tools: Tools) -> dict[str, Stage]:
-    flags = ["-O2", "-DNDEBUG", f"-I{ROOT / 'include'}", "-c"]
-    cc, cxx = [tools.cc, *flags], [tools.cxx, "-std=c++17", *flags]
-    evqc: Command = [tools.python, ROOT / "codegen/launch.py", "generate", "big.def", "-o", "."]
+def stages(tools: Tools, folder: Path) -> dict[str, Stage]:
+    """Their commands run in `folder`, where 1.0's codegen/ and include/ are unpacked."""
+    flags = ["-O2", "-DNDEBUG", "-c"]
+    cc, cxx = [tools.cc, *flags], [tools.cxx, "-std=c++17", "-xc++", *flags]
+    today, then = [f"-I{ROOT / 'include'}", "-Itoday"], ["-Iinclude", "-Ithen"]
+    evqc: Command = [tools.python, ROOT / "codegen/launch.py", "generate", "big.def", "-o", "today"]
+    get_1_0: list[Command] = [
+        ["git", "-C", ROOT, "archive", "-o", folder / "1.0.tar", RELEASE_1_0, "codegen", "include"],
+        ["tar", "-xf", "1.0.tar"],
+        [tools.python, "codegen/launch.py", "generate", "big.def", "-o", "then"],
+    ]
+
+    def include(compiler: list[str]) -> Stage:
+        return Stage([*compiler, *today, "user.c"], "evq 1.0", [*compiler, *then, "user.c"], 2, get_1_0)
+
     return {
         "build/generate": Stage(evqc, "nanopb", ["protoc", "--nanopb_out=.", "big.proto"], 3),
-        "build/include": Stage([*cxx, "evq.cpp"], "FlatBuffers", [*cxx, "flat.cpp"], 4),
-        "build/compile": Stage([*cc, "big_events.c"], "protobuf-c", [*cc, "big.pb-c.c"], 1.5),
+        "build/compile": Stage(
+            [*cc, *today, "today/big_events.c"],
+            "protobuf-c",
+            [*cc, "big.pb-c.c"],
+            1.5,
+            [["protoc", "--c_out=.", "big.proto"]],
+        ),
+        "build/include-c": include(cc),
+        "build/include-c++": include(cxx),
     }
 
 
@@ -80,23 +98,24 @@ def medians(entries: dict[str, tuple[Path, list[Command]]], rounds: int) -> dict
 
 def measure_stage(name: str, tools: Tools, folder: Path, rounds: int, only: str | None) -> Result:
     write_schemas(folder, EVENTS)
-    output_of(stages(tools)["build/generate"].evq, folder)
-    output_of(["flatc", "--cpp", "big.fbs"], folder)
-    output_of(["protoc", "--c_out=.", "big.proto"], folder)
+    stage = stages(tools, folder)[name]
+    for command in (stages(tools, folder)["build/generate"].evq, *stage.rival_set_up):
+        output_of(command, folder)
 
-    stage = stages(tools)[name]
     entries = {"evq": (folder, [stage.evq]), stage.rival_name: (folder, [stage.rival])}
     if only in entries:
-        return Result(name, "run", medians({only: entries[only]}, rounds), [])
+        return Result(name, "run", rounds, medians({only: entries[only]}, rounds), [])
     if only:
         sys.exit(f"'{only}' is not one of: {', '.join(entries)}")
     times = medians(entries, rounds)
-    speed = times[stage.rival_name] / times["evq"]
-    return Result(name, "run", times, [Figure(f"speed against {stage.rival_name}", speed, stage.at_least)])
+    speed = Figure(
+        f"speed against {stage.rival_name}", times[stage.rival_name] / times["evq"], stage.at_least
+    )
+    return Result(name, "run", rounds, times, [speed])
 
 
-def measure_growth(name: str, tools: Tools, folder: Path) -> Result:
-    commands = [stage.evq for stage in stages(tools).values()]
+def measure_growth(tools: Tools, folder: Path) -> Result:
+    commands = [stage.evq for stage in stages(tools, folder).values()]
     entries = {}
     for events in (10 * EVENTS, EVENTS):
         (folder / str(events)).mkdir()
@@ -104,18 +123,16 @@ def measure_growth(name: str, tools: Tools, folder: Path) -> Result:
         entries[f"evq, {events:,} events"] = (folder / str(events), commands)
     times = medians(entries, 1)
     large, small = times.values()
-    growth = Figure(
-        "time against a tenth of the events, in one round", large / small, at_most=MOST_FOR_TEN_TIMES
-    )
-    return Result(name, "run", times, [growth])
+    growth = Figure("time against a tenth of the events", large / small, at_most=MOST_FOR_TEN_TIMES)
+    return Result(GROWTH, "run", 1, times, [growth])
 
 
 def names(tools: Tools) -> list[str]:
-    return [*stages(tools), "build/linear"]
+    return [*stages(tools, Path()), GROWTH]
 
 
 def measure(name: str, tools: Tools, rounds: int, only: str | None) -> Result:
     with tempfile.TemporaryDirectory() as folder:
-        if name in stages(tools):
-            return measure_stage(name, tools, Path(folder), rounds, only)
-        return measure_growth(name, tools, Path(folder))
+        if name == GROWTH:
+            return measure_growth(tools, Path(folder))
+        return measure_stage(name, tools, Path(folder), rounds, only)

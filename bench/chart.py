@@ -8,7 +8,7 @@ from html import escape
 
 from results import Result, number
 
-WIDTH, LEFT, RIGHT = 880, 410, 70
+WIDTH, LEFT, RIGHT = 880, 400, 70
 TOP, ROW, BOTTOM = 70, 26, 34
 INK, FAINT, GRID, MET, MISSED = "#1f2328", "#59636e", "#e1e4e8", "#2b7bba", "#d9730d"
 
@@ -18,20 +18,12 @@ class Bar:
     workload: str
     rival: str
     speed: float
-    target: float
+    target: float | None
 
 
 def bars_of(results: list[Result]) -> list[Bar]:
-    """A bound on evq's time is turned into one on its speed, so that right is always better."""
-    bars = []
-    for result in results:
-        for figure in result.figures[:1]:
-            rival = figure.label.partition(" against ")[2]
-            if rival in result.nanoseconds and figure.at_least:
-                bars.append(Bar(result.name, rival, figure.value, figure.at_least))
-            elif rival in result.nanoseconds and figure.at_most:
-                bars.append(Bar(result.name, rival, 1 / figure.value, 1 / figure.at_most))
-    return bars
+    speeds = [(result.name, result.figures[0]) for result in results]
+    return [Bar(name, f.label.partition(" against ")[2], f.value, f.at_least) for name, f in speeds]
 
 
 class Axis:
@@ -67,37 +59,35 @@ def draw_bar(bar: Bar, axis: Axis, y: float) -> list[str]:
     start, end = sorted((axis.x(1), axis.x(bar.speed)))
     return [
         text(16, y + 16, bar.workload),
-        text(140, y + 16, bar.rival, colour=FAINT),
-        box(start, y + 5, max(end - start, 1), 14, MET if bar.speed >= bar.target else MISSED),
-        box(axis.x(bar.target) - 1.5, y + 2, 3, 20, INK),
+        text(170, y + 16, bar.rival, colour=FAINT),
+        box(start, y + 5, max(end - start, 1), 14, MISSED if bar.target and bar.speed < bar.target else MET),
+        *([box(axis.x(bar.target) - 1.5, y + 2, 3, 20, INK)] if bar.target else []),
         text(WIDTH - 16, y + 16, f"{number(bar.speed)}x", "end"),
     ]
 
 
-def draw_heading() -> list[str]:
+def draw_heading(cc: str) -> list[str]:
     return [
         '<g font-size="16" font-weight="bold">',
-        text(16, 28, "How many times as fast evq is as its rival in each workload"),
+        text(16, 28, f"How many times as fast evq is as code written for each load alone, with {cc}"),
         "</g>",
-        box(16, 41, 14, 12, MET),
-        text(36, 52, "target met", colour=FAINT),
-        box(126, 41, 14, 12, MISSED),
-        text(146, 52, "target missed", colour=FAINT),
-        box(258, 39, 3, 16, INK),
-        text(268, 52, "target", colour=FAINT),
+        box(16, 39, 3, 16, INK),
+        text(26, 52, "target", colour=FAINT),
+        box(86, 41, 14, 12, MISSED),
+        text(106, 52, "below its target", colour=FAINT),
     ]
 
 
-def draw(results: list[Result]) -> str:
+def draw(results: list[Result], cc: str) -> str:
     bars = bars_of(results)
-    axis = Axis([1, *(value for bar in bars for value in (bar.speed, bar.target))])
+    axis = Axis([1, *(value for bar in bars for value in (bar.speed, bar.target or 1))])
     bottom = TOP + ROW * len(bars)
     height = bottom + BOTTOM
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
         f' viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" font-size="13">',
         box(0, 0, WIDTH, height, "#ffffff"),
-        *draw_heading(),
+        *draw_heading(cc),
         *draw_grid(axis, bottom),
         *(shape for i, bar in enumerate(bars) for shape in draw_bar(bar, axis, TOP + ROW * i)),
         "</svg>",

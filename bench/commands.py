@@ -19,7 +19,8 @@ class Tools:
     cc: str
     cxx: str
     python: str  # one that can run evqc
-    program: Path  # evq-bench
+    folder: Path
+    programs: dict[str, Path]  # the one that holds each workload
 
 
 def output_of(command: Command, folder: Path | None = None) -> str:
@@ -38,4 +39,6 @@ def build(cc: str) -> Tools:
     compilers = [f"-DCMAKE_C_COMPILER={cc}", f"-DCMAKE_CXX_COMPILER={cxx}"]
     output_of(["cmake", "-S", ROOT / "bench", "-B", folder, "-G", "Ninja", *compilers])
     output_of(["cmake", "--build", folder])
-    return Tools(cc, cxx, (folder / "python.txt").read_text().strip(), folder / "evq-bench")
+    programs = [folder / f"evq-{part}" for part in ("loads", "micro", "scaling")]
+    holders = {name: program for program in programs for name in output_of([program]).split()}
+    return Tools(cc, cxx, (folder / "python.txt").read_text().strip(), folder, holders)

@@ -3,8 +3,8 @@
 // one-tick: all are due on the same tick, the present or a later one, with 1,000 priorities in random order.
 //
 // 1KiB-strings: 1,000 events each carry a string of 1 KiB, for the present or with the delays of `timers`.
-#include "workloads/all.hpp"
-#include "workloads/queues.hpp"
+#include "micro/all.hpp"
+#include "micro/queues.hpp"
 
 namespace {
 
@@ -71,7 +71,7 @@ private:
         return EVQ_PASS;
     }
 
-    Bus bus;
+    Bus bus{game_schema};
 };
 
 class StdChat {

@@ -1,6 +1,6 @@
 // The `timers` workload where its clock, its delays, its targets or its size are out of the ordinary.
-#include "workloads/all.hpp"
-#include "workloads/timers.hpp"
+#include "micro/all.hpp"
+#include "micro/timers.hpp"
 
 namespace {
 

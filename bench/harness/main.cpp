@@ -1,7 +1,6 @@
 // Runs one workload and prints a line of JSON. scripts/bench calls this for each; call it yourself to
 // profile.
 #include "measure.hpp"
-#include "workloads/all.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -10,8 +9,8 @@
 
 namespace {
 
-const char *const usage = "usage: evq-bench                              list the workloads\n"
-                          "       evq-bench WORKLOAD ROUNDS [CONTENDER]  run one\n";
+const char *const usage = "usage: %s                              list the workloads\n"
+                          "       %s WORKLOAD ROUNDS [CONTENDER]  run one\n";
 
 template <typename Named>
 Named find_named(const std::vector<Named> &choices, const std::string &name) {
@@ -39,7 +38,7 @@ int main(int argc, char **argv) try {
         return 0;
     }
     if (argc != 3 && argc != 4) {
-        std::fputs(usage, stderr);
+        std::fprintf(stderr, usage, argv[0], argv[0]);
         return 2;
     }
     Workload workload = find_named(workloads, argv[1]);
@@ -47,6 +46,6 @@ int main(int argc, char **argv) try {
     measure(workload, parse_rounds(argv[2]));
     return 0;
 } catch (const std::exception &error) {
-    std::fprintf(stderr, "evq-bench: %s\n", error.what());
+    std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
     return 1;
 }

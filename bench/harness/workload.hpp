@@ -74,6 +74,18 @@ struct Workload {
 
     // Time on the processor leaves out other programs' turns, but would leave out waiting for a disk too.
     bool uses_wall_clock = false;
+
+    // Takes the place of the entries in a workload that has no rival.
+    std::function<std::vector<Figure>()> take_figures = nullptr;
 };
 
+inline Workload survey(std::string name, std::function<std::vector<Figure>()> take_figures) {
+    Workload workload{std::move(name), "", {}, {}};
+    workload.take_figures = std::move(take_figures);
+    return workload;
+}
+
 using Workloads = std::vector<Workload>;
+
+// Each program defines its own.
+Workloads all_workloads();

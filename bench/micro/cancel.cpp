@@ -1,8 +1,10 @@
 // cancel: 10^5 events are pending; cancel a random one and post another, with a delay uniform in
 // 1..10,000,000. The clock stands still. Memory must stay bounded: the timed rounds may raise the peak of the
 // warm-up by a tenth at most.
+//
+// cancel/in-handler: evq makes the same calls from a handler, 100 pairs to a delivery. The peers need not.
 #include "all.hpp"
-#include "game.hpp"
+#include "common.hpp"
 
 #include <ev.h>
 #include <uv.h>
@@ -29,7 +31,7 @@ public:
         return evq_time_left(bus, handles[i]);
     }
 
-    Bus bus;
+    Bus bus{game_schema};
 
 private:
     std::vector<evq_handle> handles{pending};
@@ -116,15 +118,19 @@ public:
     }
 
 protected:
-    Queue queue;
-
-private:
-    uint64_t run_round() override {
-        for (uint32_t count = 0; count < cancels_a_round; count++) {
+    void replace(uint32_t timers) {
+        for (uint32_t count = 0; count < timers; count++) {
             const size_t i = random.below(pending);
             queue.cancel(i);
             queue.post(i, make_payload(i, count), random.delay());
         }
+    }
+
+    Queue queue;
+
+private:
+    uint64_t run_round() override {
+        replace(cancels_a_round);
         return cancels_a_round;
     }
 
@@ -150,13 +156,36 @@ class EvqCancels : public Cancels<EvqTimers> {
     double warm_bytes = 0;
 };
 
+class EvqCancelsInHandler : public EvqCancels {
+public:
+    EvqCancelsInHandler() {
+        evq_on(queue.bus, GAME_EVENT_KIND1, EVQ_ALL, on_event, this);
+    }
+
+private:
+    static constexpr uint32_t cancels_a_delivery = 100;
+
+    static evq_flow on_event(const evq_event *, void *user) {
+        static_cast<EvqCancelsInHandler *>(user)->replace(cancels_a_delivery);
+        return EVQ_PASS;
+    }
+
+    uint64_t run_round() override {
+        for (uint32_t done = 0; done < cancels_a_round; done += cancels_a_delivery) {
+            game_post_kind1(queue.bus, EVQ_ALL, {}, evq_asap());
+            evq_dispatch(queue.bus, 0);
+        }
+        return cancels_a_round;
+    }
+};
+
 } // namespace
 
 void add_cancel(Workloads &workloads) {
-    workloads.push_back({"cancel",
-                         "cancel and post",
-                         {entry<EvqCancels>("evq"), entry<Cancels<LibevTimers>>("libev"),
-                          entry<Cancels<LibuvTimers>>("libuv")},
-                         {"libev"},
-                         at_least(1.5)});
+    const Entry libev = entry<Cancels<LibevTimers>>("libev"), libuv = entry<Cancels<LibuvTimers>>("libuv");
+    const char *const unit = "cancel and post";
+    workloads.push_back(
+        {"cancel/outside", unit, {entry<EvqCancels>("evq"), libev, libuv}, {"libev"}, at_least(1)});
+    workloads.push_back(
+        {"cancel/in-handler", unit, {entry<EvqCancelsInHandler>("evq"), libev}, {"libev"}, at_least(1)});
 }

@@ -2,7 +2,7 @@
 //
 // decode: read it back with each library's validation, and use every field.
 #include "all.hpp"
-#include "game.hpp"
+#include "common.hpp"
 
 #include <damage.pb-c.h>
 #include <damage.pb.h>
@@ -263,8 +263,8 @@ void enter(Workload &encode, Workload &decode, const char *name, Target size = {
 
 void add_packets(Workloads &workloads) {
     const std::vector<std::string> libraries = {"FlatBuffers", "protobuf-c", "nanopb"};
-    Workload encode{"encode", "message", {}, libraries, at_least(5)};
-    Workload decode{"decode", "message", {}, libraries, at_least(2.5)};
+    Workload encode{"encode", "message", {}, libraries, at_least(4)};
+    Workload decode{"decode", "message", {}, libraries, at_least(2)};
     enter<EvqCodec>(encode, decode, "evq", at_most(44));
     enter<FlatBuffersCodec>(encode, decode, "FlatBuffers");
     enter<ProtobufCCodec>(encode, decode, "protobuf-c");

@@ -9,7 +9,7 @@
 struct TimerScene {
     uint32_t pending;
     // Several times the mean delay, so that every round has its share of a queue's rare chores.
-    uint32_t frames_a_round = 1024;
+    uint32_t frames = 1024;
     evq_time frame = frame_ticks;
     evq_time longest = longest_delay;
     evq_time start = 0;
@@ -39,7 +39,7 @@ public:
 
     uint64_t run_round() override {
         delivered = 0;
-        for (uint32_t frame = 0; frame < scene.frames_a_round; frame++) run_frame();
+        for (uint32_t frame = 0; frame < scene.frames; frame++) run_frame();
         return delivered;
     }
 
@@ -79,27 +79,27 @@ private:
     uint64_t run_round() override {
         delivered = 0;
         double start = nanoseconds();
-        for (uint32_t frame = 0; frame < scene.frames_a_round; frame++) {
+        for (uint32_t frame = 0; frame < scene.frames; frame++) {
             run_frame();
             const double end = nanoseconds();
-            frames.push_back(end - start);
+            times.push_back(end - start);
             start = end;
         }
         return delivered;
     }
 
     void warmed_up() override {
-        frames.clear();
+        times.clear();
     }
 
     std::vector<Figure> figures() override {
-        const double usual = median(frames);
+        const double usual = median(times);
         return {
-            {"99th-percentile frame against the median", quantile(frames, 0.99) / usual, slow_frame_target},
-            {"worst frame against the median", quantile(frames, 1) / usual, {}},
+            {"99th-percentile frame against the median", quantile(times, 0.99) / usual, slow_frame_target},
+            {"worst frame against the median", quantile(times, 1) / usual, {}},
             {"peak bytes a pending event", queue.bus.peak_bytes_an_event(), bytes_target}};
     }
 
     Target slow_frame_target, bytes_target;
-    std::vector<double> frames;
+    std::vector<double> times;
 };

@@ -2,7 +2,7 @@
 // priority, then order of posting, by calling the scene's on_event(time, payload).
 #pragma once
 
-#include "game.hpp"
+#include "common.hpp"
 
 #include <algorithm>
 #include <queue>
@@ -27,7 +27,7 @@ public:
         evq_dispatch(bus, now);
     }
 
-    Bus bus;
+    Bus bus{game_schema};
 
 private:
     static evq_flow on_event(const evq_event *event, const game_kind0_args *args, void *user) {

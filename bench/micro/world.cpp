@@ -2,7 +2,7 @@
 // its entity's listener, which posts it again with a delay uniform in 1..10,000,000. In each frame of 16,667
 // ticks, 1% of the entities are forgotten and respawned under new ids.
 #include "all.hpp"
-#include "game.hpp"
+#include "common.hpp"
 
 #include <array>
 #include <map>
@@ -62,7 +62,7 @@ private:
     }
 
     Rules &rules;
-    Bus bus;
+    Bus bus{game_schema};
 };
 
 // An entity holds its listeners and its timers' iterators in place, so spawning allocates only the nodes, and
@@ -172,18 +172,18 @@ private:
     evq_time now = 0;
 };
 
-Workload world(const char *name, size_t entities) {
-    const char *const baseline = "std::multimap and std::unordered_map";
+Workload world(const char *name, size_t entities, double speed) {
+    const char *const baseline = "std::multimap";
     return {name,
             "frame",
             {entry<Game<EvqWorld>>("evq", entities), entry<Game<StdWorld>>(baseline, entities)},
             {baseline},
-            at_least(4)};
+            at_least(speed)};
 }
 
 } // namespace
 
 void add_world(Workloads &workloads) {
-    workloads.push_back(world("world/1e4", 10'000));
-    workloads.push_back(world("world/1e5", 100'000));
+    workloads.push_back(world("world/1e4", 10'000, 4));
+    workloads.push_back(world("world/1e5", 100'000, 7));
 }

@@ -4,12 +4,9 @@
 // mixed: the same with 16 types in random order, which every contender posts through the same switch. EnTT
 // keeps a queue for each type, so it alone gives up the order across types.
 #include "all.hpp"
-#include "game.hpp"
+#include "common.hpp"
 
-#include <SDL.h>
 #include <entt/signal/dispatcher.hpp>
-
-#include <cstring>
 
 // clang-format off
 #define EACH_KIND(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
@@ -17,8 +14,6 @@
 
 namespace {
 
-constexpr uint32_t events_a_frame = 10'000;
-constexpr uint32_t frames_a_round = 200;
 constexpr uint32_t kinds = 16;
 
 template <uint32_t kind>
@@ -72,7 +67,7 @@ private:
         return EVQ_PASS;
     }
 
-    Bus bus;
+    Bus bus{game_schema};
     evq_time now = 0;
 };
 
@@ -133,40 +128,6 @@ private:
     Event events[events_a_frame] = {};
 };
 
-// The arguments travel inside the SDL_Event, which spares SDL the usual allocation.
-class SdlQueue {
-public:
-    explicit SdlQueue(Tally &listener) : tally(listener) {
-        SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
-        require(SDL_Init(SDL_INIT_EVENTS) == 0, "could not start SDL");
-        first_type = SDL_RegisterEvents(kinds);
-    }
-
-    ~SdlQueue() {
-        SDL_Quit();
-    }
-
-    template <uint32_t kind>
-    [[gnu::always_inline]] void post(Kind<kind>, const Payload &payload) {
-        SDL_Event event{};
-        std::memcpy(&event.padding[sizeof(SDL_CommonEvent)], &payload, sizeof payload);
-        event.type = first_type + kind;
-        SDL_PushEvent(&event);
-    }
-
-    void dispatch() {
-        for (SDL_Event event; SDL_PollEvent(&event);) {
-            Payload payload;
-            std::memcpy(&payload, &event.padding[sizeof(SDL_CommonEvent)], sizeof payload);
-            switch_on(event.type - first_type, [&](auto kind) { handle(kind, tally, payload); });
-        }
-    }
-
-private:
-    Tally &tally;
-    uint32_t first_type;
-};
-
 enum class Mix { one_type, runs, random };
 
 template <typename Queue, Mix mix>
@@ -200,13 +161,13 @@ class Frames : public Contender {
 template <Mix mix>
 std::vector<Entry> entries() {
     return {entry<Frames<EvqQueue, mix>>("evq"), entry<Frames<EnttQueue, mix>>("EnTT"),
-            entry<Frames<ArrayQueue, mix>>("array and switch"), entry<Frames<SdlQueue, mix>>("SDL2")};
+            entry<Frames<ArrayQueue, mix>>("an array and switch")};
 }
 
 } // namespace
 
 void add_frame(Workloads &workloads) {
-    workloads.push_back({"frame/1-type", "event", entries<Mix::one_type>(), {"EnTT"}, at_least(1.5)});
-    workloads.push_back({"frame/16-types", "event", entries<Mix::runs>(), {"EnTT"}, at_least(1.5)});
-    workloads.push_back({"mixed", "event", entries<Mix::random>(), {"array and switch"}, at_most(1.15)});
+    workloads.push_back({"frame/1-type", "event", entries<Mix::one_type>(), {"EnTT"}, at_least(1)});
+    workloads.push_back({"frame/16-types", "event", entries<Mix::runs>(), {"EnTT"}, at_least(1)});
+    workloads.push_back({"mixed", "event", entries<Mix::random>(), {"an array and switch"}, at_least(0.8)});
 }

@@ -1,15 +1,17 @@
 // What the contenders share: the arguments, the random numbers, the handlers' work and the pace of the game.
 #pragma once
 
+#include "harness/bus.hpp"
+
 #include "game_events.h"
 
 #include <cstdint>
-#include <memory>
-#include <stdexcept>
 
 using Payload = game_payload;
 static_assert(sizeof(Payload) == 24);
 
+constexpr uint32_t events_a_frame = 10'000;
+constexpr uint32_t frames_a_round = 200;
 constexpr evq_time frame_ticks = 16'667;
 constexpr evq_time longest_delay = 10'000'000;
 
@@ -64,30 +66,3 @@ inline evq_flow tally_kind0(const evq_event *, const game_kind0_args *args, void
 inline void keep(const void *pointer) {
     __asm__ volatile("" : : "r"(pointer) : "memory");
 }
-
-inline void require(bool is_true, const char *failure) {
-    if (!is_true) throw std::runtime_error(failure);
-}
-
-// A bus in its default configuration.
-class Bus {
-public:
-    explicit Bus(const evq_schema &schema = game_schema) : bus(evq_create(&schema, nullptr), evq_destroy) {
-        require(bus != nullptr, "could not create a bus");
-    }
-
-    operator evq_bus *() const {
-        return bus.get();
-    }
-
-    double peak_bytes() const {
-        return static_cast<double>(evq_get_stats(bus.get()).peak_bytes);
-    }
-
-    double peak_bytes_an_event() const {
-        return peak_bytes() / static_cast<double>(evq_pending_count(bus.get()));
-    }
-
-private:
-    std::unique_ptr<evq_bus, void (*)(evq_bus *)> bus;
-};

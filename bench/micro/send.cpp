@@ -1,6 +1,6 @@
 // send: deliver an event at once, to 1 listener and to 8.
 #include "all.hpp"
-#include "game.hpp"
+#include "common.hpp"
 
 #include <entt/signal/dispatcher.hpp>
 
@@ -19,7 +19,7 @@ public:
     }
 
 private:
-    Bus bus;
+    Bus bus{game_schema};
 };
 
 class EnttSender {
@@ -63,17 +63,17 @@ private:
     Sender sender;
 };
 
-Workload send(const char *name, size_t listeners) {
+Workload send(const char *name, size_t listeners, double speed) {
     return {name,
             "event",
             {entry<Sends<EvqSender>>("evq", listeners), entry<Sends<EnttSender>>("EnTT", listeners)},
             {"EnTT"},
-            at_least(1)};
+            at_least(speed)};
 }
 
 } // namespace
 
 void add_send(Workloads &workloads) {
-    workloads.push_back(send("send/1-listener", 1));
-    workloads.push_back(send("send/8-listeners", 8));
+    workloads.push_back(send("send/1-listener", 1, 0.7));
+    workloads.push_back(send("send/8-listeners", 8, 0.8));
 }

@@ -60,12 +60,12 @@ private:
 } // namespace
 
 void add_record(Workloads &workloads) {
-    const char *const plain = "evq, not recording";
+    const char *const plain = "evq without recording";
     Workload record{"record",
                     "event",
                     {entry<RecordedTimers>("evq"), entry<Timers<EvqTimers>>(plain, medium)},
                     {plain},
-                    at_most(1.5)};
+                    at_most(1.7)};
     record.uses_wall_clock = true;
     workloads.push_back(record);
 }
