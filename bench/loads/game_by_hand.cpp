@@ -78,7 +78,8 @@ public:
 
     void forget(uint64_t) {}
 
-    void dispatch(evq_time now) {
+    // Flattened, so that the peer's speed does not hang on what a compiler chooses to inline.
+    [[gnu::flatten]] void dispatch(evq_time now) {
         present.swap(next_frame);
         for (Event &event : present) event.time = clock;
         for (size_t head = 0;;) {
@@ -145,7 +146,7 @@ private:
     }
 
     // Moves the hole at `at` up or down to where `key` belongs.
-    void settle(size_t at, Key key) {
+    [[gnu::noinline]] void settle(size_t at, Key key) {
         for (; at && key < heap[(at - 1) / 2]; at = (at - 1) / 2) put(at, heap[(at - 1) / 2]);
         for (size_t child; (child = 2 * at + 1) < heap.size(); at = child) {
             if (child + 1 < heap.size() && heap[child + 1] < heap[child]) child++;

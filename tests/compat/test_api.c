@@ -17,7 +17,7 @@
 
 #define assert_ok(status) assert_int_equal(status, EVQ_OK)
 
-_Static_assert(EVQ_VERSION_MAJOR == 1 && EVQ_VERSION_MINOR >= 0 && EVQ_VERSION_PATCH >= 0, "a version 1");
+_Static_assert(EVQ_VERSION_MAJOR == 1 && EVQ_VERSION_MINOR + EVQ_VERSION_PATCH >= 0, "a version 1");
 _Static_assert(EVQ_SAVE_VERSION >= 1 && EVQ_LOG_VERSION >= 1, "formats have versions");
 _Static_assert(EVQ_PACKET_VERSION >= 1 && EVQ_JSON_VERSION >= 1, "formats have versions");
 _Static_assert(EVQ_HELLO_SIZE == 16 && EVQ_MAX_PHASES == 64, "sizes that programs build in");
