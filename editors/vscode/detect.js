@@ -10,7 +10,7 @@ const DECLARATIONS = [
   /phase\s+\w+\s*[,;]/,
   /alias\s+\w+\s*=\s*[\w.]+\s*;/,
   /(?:abstract\s+)?(?:event|query)\s+\w+\s*(?::\s*[\w.]+\s*)?\{/,
-  /extern\s+struct\s+\w+\s+from\b/,
+  /extern\s+(?:"C\+\+"\s*)?struct\s+\w+\s+from\b/,
   /(?:const\s|enum\s+\w+\s*:|struct\s+\w+\s*\{)\s*[iuf](?:8|16|32|64)\b/,
   /(?:enum|struct)\s[^{};]*\{[^{}]*\}[ \t]*$/,
 ];

@@ -9,8 +9,13 @@ const claimed = new Set(); // each file once, so that the user can choose anothe
 let client;
 
 function startServer() {
-  const [command, ...args] = vscode.workspace.getConfiguration("evq").get("command");
-  client = new LanguageClient("evq", "evq", { command, args }, { documentSelector: [{ language: "evq", scheme: "file" }] });
+  const settings = vscode.workspace.getConfiguration("evq");
+  const [command, ...args] = settings.get("command");
+  const options = {
+    documentSelector: ["file", "untitled"].map((scheme) => ({ language: "evq", scheme })),
+    initializationOptions: { importFolders: settings.get("importFolders") },
+  };
+  client = new LanguageClient("evq", "evq", { command, args }, options);
   client.start().catch(() => {
     vscode.window.showErrorMessage(`Cannot run \`${[command, ...args].join(" ")}\`. Install evq, or set \`evq.command\`.`);
   });
@@ -42,7 +47,7 @@ function activate(context) {
       if (document.isClosed) claimed.delete(document.uri.toString()); // and not just given another language
     }),
     workspace.onDidChangeConfiguration(async (change) => {
-      if (!change.affectsConfiguration("evq.command")) return;
+      if (!change.affectsConfiguration("evq")) return;
       await stopServer();
       workspace.textDocuments.forEach(consider);
     }),

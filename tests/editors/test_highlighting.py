@@ -61,7 +61,8 @@ def name_roles(item, role):
 def expected_roles(path):
     """The text, and the role of each character that has one."""
     tree, (source, *_) = load(str(path), Report())
-    names = {token.start: role for token, role in name_roles(tree, None) if token.source is source}
+    own = [(token, role) for token, role in name_roles(tree, None) if token.source is source]
+    names = {offset: role for token, role in own for offset in range(token.start, token.end)}
     roles = {offset: "comment" for offset, character in enumerate(source.text) if not character.isspace()}
     for token in tokenize(source, Report()).items:
         literals = {"number": "number", "string": "string", "character": "string"}

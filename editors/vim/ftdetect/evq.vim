@@ -9,7 +9,7 @@ function! s:LooksLikeSchema() abort
         \ 'phase\s+\w+\s*[,;]',
         \ 'alias\s+\w+\s*\=\s*%(\w|\.)+\s*;',
         \ '%(abstract\s+)?%(event|query)\s+\w+[ \t\n]*%(:\s*%(\w|\.)+[ \t\n]*)?\{',
-        \ 'extern\s+struct\s+\w+\s+from>',
+        \ 'extern\s+%("C\+\+"\s*)?struct\s+\w+\s+from>',
         \ '%(const\s|enum\s+\w+\s*:|struct\s+\w+[ \t\n]*\{)[ \t\n]*[iuf]%(8|16|32|64)>',
         \ '%(enum|struct)\s[^{};]*\{[^{}]*\}\s*%(\n|$)',
         \ ]

@@ -38,7 +38,7 @@ syntax cluster evqHeading contains=@evqComments,evqName,evqBase
 syntax match evqName contained /\h\w*/
 syntax region evqBase contained start=/[:=]/ end=/\ze[;{}]/ contains=@evqComments,evqType
 syntax match evqFrom contained /\<from\>\ze\s*\%("\|$\)/
-syntax match evqPath contained /"[^"]*"\=/
+syntax match evqPath /"[^"]*"\=/
 
 syntax match evqKeyword /\<\%(abstract\|extern\)\>/
 syntax region evqFile matchgroup=evqInclude start=/\<\%(include\|import\)\>/ matchgroup=NONE end=/;\|$/
