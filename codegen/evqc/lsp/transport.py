@@ -20,11 +20,12 @@ from .server import Server
 
 _REQUEST_FAILED = -32803
 _IDLE_SECONDS = 2  # between looks at the files on disk
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def serve() -> int:
     """A thread reads ahead, so that a burst of keystrokes is checked once, when it is over."""
-    gc.set_threshold(200_000)  # or the collector walks each syntax tree many times while it is being built
+    gc.disable()  # it would walk each syntax tree many times, while someone waits for the result
     logging.getLogger("pylsp_jsonrpc.endpoint").addFilter(_is_fault)
     server = Server()
     handlers = {method: partial(_answer, handler) for method, handler in server.handlers.items()}
@@ -37,6 +38,8 @@ def serve() -> int:
         if inbox.empty() and not server.is_shut_down:
             for params in server.changed_diagnostics():
                 endpoint.notify("textDocument/publishDiagnostics", params)
+        if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+            gc.collect()
     return 0 if server.is_shut_down else 1
 
 
