@@ -4,10 +4,10 @@
 
 #include <string.h>
 
+#include <evq/packet.h>
 #include <evq/glue.h>
-#include <evq/wire.h>
 
-#if EVQ_ABI_VERSION != 1
+#if EVQ_ABI_VERSION != 2
 #error "game_events.h was generated for another version of evq: run evqc again"
 #endif
 
@@ -32,6 +32,7 @@ typedef enum game_event_type {
 
 #define GAME_NUM_EVENTS 8
 #define GAME_NUM_PHASES 1
+#define GAME_TAG_ 0x564610f9 /* private: schemas that import this one check it */
 
 /* ---- Types ---- */
 
@@ -60,41 +61,12 @@ typedef struct game_level_started_args {
 typedef evq_flow (*game_level_started_handler)(const evq_event *event, const game_level_started_args *args,
                                                void *user);
 
-static inline evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
-                                                    void *user) {
-    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
-}
-
-static inline game_level_started_args game_make_level_started(const char *level) {
-    game_level_started_args args = {level};
-    return args;
-}
-
-static inline evq_handle game_post_level_started(evq_bus *bus, evq_target target,
-                                                 game_level_started_args args, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, &args, &when);
-}
-#define game_post_level_started(bus, ...) game_post_level_started(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_level_started(evq_bus *bus, evq_target target,
-                                               game_level_started_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, &args);
-}
-#define game_send_level_started(bus, ...) game_send_level_started(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_listener game_on_level_started(evq_bus *bus, evq_target target,
-                                                 game_level_started_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_LEVEL_STARTED, target, game_on_level_started_thunk_,
-                       NULL, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_level_started(bus, target, handler, ...) \
-    game_on_level_started(bus, target, EVQ_EXACTLY(game_level_started_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_level_started, 4c2cc31d);
+evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_level_started, 4c2cc31d);
 #endif
-
-static inline const game_level_started_args *game_as_level_started(const evq_event *event) {
-    return (const game_level_started_args *)evq_glue_as(event, &game_schema, GAME_EVENT_LEVEL_STARTED);
-}
 
 /* ---- PlayerSpawned ---- */
 
@@ -107,42 +79,12 @@ typedef struct game_player_spawned_args {
 typedef evq_flow (*game_player_spawned_handler)(const evq_event *event, const game_player_spawned_args *args,
                                                 void *user);
 
-static inline evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
-                                                     void *user) {
-    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
-}
-
-static inline game_player_spawned_args game_make_player_spawned(game_entity player, const char *name,
-                                                                game_vec3 position) {
-    game_player_spawned_args args = {player, name, position};
-    return args;
-}
-
-static inline evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
-                                                  game_player_spawned_args args, evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, &args, &when);
-}
-#define game_post_player_spawned(bus, ...) game_post_player_spawned(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_player_spawned(evq_bus *bus, evq_target target,
-                                                game_player_spawned_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, &args);
-}
-#define game_send_player_spawned(bus, ...) game_send_player_spawned(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_listener game_on_player_spawned(evq_bus *bus, evq_target target,
-                                                  game_player_spawned_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_PLAYER_SPAWNED, target, game_on_player_spawned_thunk_,
-                       NULL, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_player_spawned(bus, target, handler, ...) \
-    game_on_player_spawned(bus, target, EVQ_EXACTLY(game_player_spawned_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_player_spawned, c1e05e37);
+evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_player_spawned, c1e05e37);
 #endif
-
-static inline const game_player_spawned_args *game_as_player_spawned(const evq_event *event) {
-    return (const game_player_spawned_args *)evq_glue_as(event, &game_schema, GAME_EVENT_PLAYER_SPAWNED);
-}
 
 /* ---- AlarmRang ---- */
 
@@ -155,40 +97,12 @@ typedef struct game_alarm_rang_args {
 typedef evq_flow (*game_alarm_rang_handler)(const evq_event *event, const game_alarm_rang_args *args,
                                             void *user);
 
-static inline evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
-                                                 void *user) {
-    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
-}
-
-static inline game_alarm_rang_args game_make_alarm_rang(const char *zone) {
-    game_alarm_rang_args args = {zone, 3};
-    return args;
-}
-
-static inline evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
-                                              evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, &args, &when);
-}
-#define game_post_alarm_rang(bus, ...) game_post_alarm_rang(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, &args);
-}
-#define game_send_alarm_rang(bus, ...) game_send_alarm_rang(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_listener game_on_alarm_rang(evq_bus *bus, evq_target target,
-                                              game_alarm_rang_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_ALARM_RANG, target, game_on_alarm_rang_thunk_,
-                       NULL, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_alarm_rang(bus, target, handler, ...) \
-    game_on_alarm_rang(bus, target, EVQ_EXACTLY(game_alarm_rang_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_alarm_rang, 1418413f);
+evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_alarm_rang, 1418413f);
 #endif
-
-static inline const game_alarm_rang_args *game_as_alarm_rang(const evq_event *event) {
-    return (const game_alarm_rang_args *)evq_glue_as(event, &game_schema, GAME_EVENT_ALARM_RANG);
-}
 
 /* ---- Blink ---- */
 
@@ -199,50 +113,12 @@ typedef struct game_blink_args {
 
 typedef evq_flow (*game_blink_handler)(const evq_event *event, const game_blink_args *args, void *user);
 
-static inline evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
-}
-
-static inline game_blink_args game_make_blink(void) {
-    game_blink_args args;
-    args.unused = 0;
-    return args;
-}
-
-EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
-    if (!bus) return evq_glue_no_handle();
-    const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_BLINK, target, when, 0, 0,
-                         sizeof(game_blink_args), EVQ_ALIGNOF(game_blink_args));
-    return evq_glue_commit(bus, place);
-}
-#define game_post_blink(bus, ...) game_post_blink(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_blink(evq_bus *bus, evq_target target) {
-    const game_blink_args args = game_make_blink();
-    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_BLINK, target, &args, game_on_blink_thunk_);
-}
-#define game_send_blink(bus, ...) game_send_blink(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline char *game_on_blink_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
-                                          void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_BLINK,
-                               game_on_blink_thunk_, sizeof(game_blink_args));
-}
-
-static inline evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
-                                         void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_BLINK, target, game_on_blink_thunk_,
-                       game_on_blink_streak_, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_blink(bus, target, handler, ...) \
-    game_on_blink(bus, target, EVQ_EXACTLY(game_blink_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_blink(evq_writer *writer, evq_error *error)
+    EVQ_SYMBOL(game_encode_blink, 2de985a9);
+evq_status game_decode_blink(evq_reader *reader, evq_error *error)
+    EVQ_SYMBOL(game_decode_blink, 2de985a9);
 #endif
-
-static inline const game_blink_args *game_as_blink(const evq_event *event) {
-    return (const game_blink_args *)evq_glue_as(event, &game_schema, GAME_EVENT_BLINK);
-}
 
 /* ---- GrenadeThrown ---- */
 
@@ -254,52 +130,12 @@ typedef struct game_grenade_thrown_args {
 typedef evq_flow (*game_grenade_thrown_handler)(const evq_event *event, const game_grenade_thrown_args *args,
                                                 void *user);
 
-static inline evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
-                                                     void *user) {
-    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
-}
-
-static inline game_grenade_thrown_args game_make_grenade_thrown(game_entity thrower, float fuse_seconds) {
-    game_grenade_thrown_args args = {thrower, fuse_seconds};
-    return args;
-}
-
-EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
-                                                      game_grenade_thrown_args args, evq_when when) {
-    if (!bus) return evq_glue_no_handle();
-    const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, when, 0, 0,
-                         sizeof(game_grenade_thrown_args), EVQ_ALIGNOF(game_grenade_thrown_args));
-    *(game_grenade_thrown_args *)place.args = args;
-    return evq_glue_commit(bus, place);
-}
-#define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
-                                                game_grenade_thrown_args args) {
-    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, &args, game_on_grenade_thrown_thunk_);
-}
-#define game_send_grenade_thrown(bus, ...) game_send_grenade_thrown(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline char *game_on_grenade_thrown_streak_(evq_glue_streak *streak, char *record,
-                                                   evq_glue_function handler, void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_GRENADE_THROWN,
-                               game_on_grenade_thrown_thunk_, sizeof(game_grenade_thrown_args));
-}
-
-static inline evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
-                                                  game_grenade_thrown_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_THROWN, target, game_on_grenade_thrown_thunk_,
-                       game_on_grenade_thrown_streak_, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_grenade_thrown(bus, target, handler, ...) \
-    game_on_grenade_thrown(bus, target, EVQ_EXACTLY(game_grenade_thrown_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_grenade_thrown, cbd0a97f);
+evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_grenade_thrown, cbd0a97f);
 #endif
-
-static inline const game_grenade_thrown_args *game_as_grenade_thrown(const evq_event *event) {
-    return (const game_grenade_thrown_args *)evq_glue_as(event, &game_schema, GAME_EVENT_GRENADE_THROWN);
-}
 
 /* ---- GrenadeDefused ---- */
 
@@ -311,52 +147,12 @@ typedef struct game_grenade_defused_args {
 typedef evq_flow (*game_grenade_defused_handler)(const evq_event *event,
                                                  const game_grenade_defused_args *args, void *user);
 
-static inline evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
-                                                      void *user) {
-    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
-}
-
-static inline game_grenade_defused_args game_make_grenade_defused(game_entity by) {
-    game_grenade_defused_args args = {by};
-    return args;
-}
-
-EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
-                                                       game_grenade_defused_args args, evq_when when) {
-    if (!bus) return evq_glue_no_handle();
-    const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, when, 0, 0,
-                         sizeof(game_grenade_defused_args), EVQ_ALIGNOF(game_grenade_defused_args));
-    *(game_grenade_defused_args *)place.args = args;
-    return evq_glue_commit(bus, place);
-}
-#define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target,
-                                                 game_grenade_defused_args args) {
-    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, &args, game_on_grenade_defused_thunk_);
-}
-#define game_send_grenade_defused(bus, ...) game_send_grenade_defused(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline char *game_on_grenade_defused_streak_(evq_glue_streak *streak, char *record,
-                                                    evq_glue_function handler, void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_GRENADE_DEFUSED,
-                               game_on_grenade_defused_thunk_, sizeof(game_grenade_defused_args));
-}
-
-static inline evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
-                                                   game_grenade_defused_handler handler, void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_GRENADE_DEFUSED, target, game_on_grenade_defused_thunk_,
-                       game_on_grenade_defused_streak_, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_grenade_defused(bus, target, handler, ...) \
-    game_on_grenade_defused(bus, target, EVQ_EXACTLY(game_grenade_defused_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_grenade_defused, 55556fa1);
+evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_grenade_defused, 55556fa1);
 #endif
-
-static inline const game_grenade_defused_args *game_as_grenade_defused(const evq_event *event) {
-    return (const game_grenade_defused_args *)evq_glue_as(event, &game_schema, GAME_EVENT_GRENADE_DEFUSED);
-}
 
 /* ---- Dismount ---- */
 
@@ -367,51 +163,12 @@ typedef struct game_dismount_args {
 
 typedef evq_flow (*game_dismount_handler)(const evq_event *event, const game_dismount_args *args, void *user);
 
-static inline evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler,
-                                               void *user) {
-    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
-}
-
-static inline game_dismount_args game_make_dismount(void) {
-    game_dismount_args args;
-    args.unused = 0;
-    return args;
-}
-
-EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
-    if (!bus) return evq_glue_no_handle();
-    const evq_glue_place place =
-        evq_glue_reserve(bus, &game_schema, GAME_EVENT_DISMOUNT, target, when, 0, 0,
-                         sizeof(game_dismount_args), EVQ_ALIGNOF(game_dismount_args));
-    return evq_glue_commit(bus, place);
-}
-#define game_post_dismount(bus, ...) game_post_dismount(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
-    const game_dismount_args args = game_make_dismount();
-    return evq_glue_call_roll(bus, &game_schema, GAME_EVENT_DISMOUNT, target, &args, game_on_dismount_thunk_);
-}
-#define game_send_dismount(bus, ...) game_send_dismount(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline char *game_on_dismount_streak_(evq_glue_streak *streak, char *record, evq_glue_function handler,
-                                             void *user) {
-    return evq_glue_run_streak(streak, record, handler, user, GAME_EVENT_DISMOUNT,
-                               game_on_dismount_thunk_, sizeof(game_dismount_args));
-}
-
-static inline evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
-                                            void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_DISMOUNT, target, game_on_dismount_thunk_,
-                       game_on_dismount_streak_, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_dismount(bus, target, handler, ...) \
-    game_on_dismount(bus, target, EVQ_EXACTLY(game_dismount_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_dismount(evq_writer *writer, evq_error *error)
+    EVQ_SYMBOL(game_encode_dismount, 6301a27f);
+evq_status game_decode_dismount(evq_reader *reader, evq_error *error)
+    EVQ_SYMBOL(game_decode_dismount, 6301a27f);
 #endif
-
-static inline const game_dismount_args *game_as_dismount(const evq_event *event) {
-    return (const game_dismount_args *)evq_glue_as(event, &game_schema, GAME_EVENT_DISMOUNT);
-}
 
 /* ---- Damage ---- */
 
@@ -425,280 +182,24 @@ typedef struct game_damage_args {
 
 typedef evq_flow (*game_damage_handler)(const evq_event *event, const game_damage_args *args, void *user);
 
-static inline evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
-}
-
-static inline game_damage_args game_make_damage(game_entity attacker, float amount, const char *weapon) {
-    game_damage_args args = {attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
-    return args;
-}
-
-static inline evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
-                                          evq_when when) {
-    return evq_glue_post(bus, &game_schema, GAME_EVENT_DAMAGE, target, &args, &when);
-}
-#define game_post_damage(bus, ...) game_post_damage(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_flow game_send_damage(evq_bus *bus, evq_target target, game_damage_args args) {
-    return evq_glue_send(bus, &game_schema, GAME_EVENT_DAMAGE, target, &args);
-}
-#define game_send_damage(bus, ...) game_send_damage(EVQ_GLUE_HERE(bus, game_schema), __VA_ARGS__)
-
-static inline evq_listener game_on_damage(evq_bus *bus, evq_target target, game_damage_handler handler,
-                                          void *user) {
-    return evq_glue_on(bus, &game_schema, GAME_EVENT_DAMAGE, target, game_on_damage_thunk_,
-                       NULL, (evq_glue_function)handler, user);
-}
-#ifndef __cplusplus
-#define game_on_damage(bus, target, handler, ...) \
-    game_on_damage(bus, target, EVQ_EXACTLY(game_damage_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error)
+    EVQ_SYMBOL(game_encode_damage, dda096f5);
+evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error)
+    EVQ_SYMBOL(game_decode_damage, dda096f5);
 #endif
 
-static inline const game_damage_args *game_as_damage(const evq_event *event) {
-    return (const game_damage_args *)evq_glue_as(event, &game_schema, GAME_EVENT_DAMAGE);
-}
+/* ---- Packets of any type: <evq/packet.h> has the rules ---- */
 
-/* ---- Packets: <evq/packet.h> has the rules ---- */
-
-/* A file that needs none of these compiles sooner if it defines this first. */
 #ifndef EVQ_NO_PACKETS
-
-static inline bool game_damage_kind_valid_(const void *place) {
-    uint8_t number;
-    memcpy(&number, place, sizeof number);
-    switch (number) {
-    case GAME_DAMAGE_KIND_PHYSICAL:
-    case GAME_DAMAGE_KIND_FIRE:
-    case GAME_DAMAGE_KIND_EXPLOSIVE:
-        return true;
-    default: return false;
-    }
-}
-
-static inline bool game_damage_kind_pack_(evq_packer *out, const void *place) {
-    return game_damage_kind_valid_(place) && evq_pack_number(out, place, 1);
-}
-
-static inline bool game_damage_kind_unpack_(evq_unpacker *in, void *place) {
-    return evq_unpack_number(in, place, 1) && game_damage_kind_valid_(place);
-}
-
-static inline bool game_vec3_pack_(evq_packer *out, const void *place) {
-    const game_vec3 *members = (const game_vec3 *)place;
-    return evq_pack_number(out, &members->x, 4) &&
-           evq_pack_number(out, &members->y, 4) &&
-           evq_pack_number(out, &members->z, 4);
-}
-
-static inline bool game_vec3_unpack_(evq_unpacker *in, void *place) {
-    game_vec3 *members = (game_vec3 *)place;
-    return evq_unpack_number(in, &members->x, 4) &&
-           evq_unpack_number(in, &members->y, 4) &&
-           evq_unpack_number(in, &members->z, 4);
-}
-
-static inline evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args,
-                                                   evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0xeab10a86, 0) &&
-        evq_pack_string(&out, &args.level)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_level_started_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, &copy, error);
-}
-
-static inline evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
-                                                   evq_error *error) {
-    evq_unpacker in;
-    game_level_started_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0xeab10a86, 0) &&
-        evq_unpack_string(&in, &decoded.level)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_LEVEL_STARTED, args != NULL, error);
-}
-#define game_decode_level_started(reader, args, ...) \
-    game_decode_level_started(reader, EVQ_EXACTLY(game_level_started_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args,
-                                                    evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0x740077ae, 4) &&
-        evq_pack_number(&out, &args.player, 4) &&
-        evq_pack_string(&out, &args.name) &&
-        evq_pack_room(&out, 12) &&
-        game_vec3_pack_(&out, &args.position)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_player_spawned_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, &copy, error);
-}
-
-static inline evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
-                                                    evq_error *error) {
-    evq_unpacker in;
-    game_player_spawned_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0x740077ae, 4) &&
-        evq_unpack_number(&in, &decoded.player, 4) &&
-        evq_unpack_string(&in, &decoded.name) &&
-        evq_unpack_room(&in, 12) &&
-        game_vec3_unpack_(&in, &decoded.position)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_PLAYER_SPAWNED, args != NULL, error);
-}
-#define game_decode_player_spawned(reader, args, ...) \
-    game_decode_player_spawned(reader, EVQ_EXACTLY(game_player_spawned_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args,
-                                                evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0x8c25bb18, 0) &&
-        evq_pack_string(&out, &args.zone) &&
-        evq_pack_room(&out, 1) &&
-        evq_pack_number(&out, &args.loudness, 1)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_alarm_rang_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_ALARM_RANG, &copy, error);
-}
-
-static inline evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
-                                                evq_error *error) {
-    evq_unpacker in;
-    game_alarm_rang_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0x8c25bb18, 0) &&
-        evq_unpack_string(&in, &decoded.zone) &&
-        evq_unpack_room(&in, 1) &&
-        evq_unpack_number(&in, &decoded.loudness, 1)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_ALARM_RANG, args != NULL, error);
-}
-#define game_decode_alarm_rang(reader, args, ...) \
-    game_decode_alarm_rang(reader, EVQ_EXACTLY(game_alarm_rang_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
-                                                    evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0x35343abb, 8) &&
-        evq_pack_number(&out, &args.thrower, 4) &&
-        evq_pack_number(&out, &args.fuse_seconds, 4)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_grenade_thrown_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, &copy, error);
-}
-
-static inline evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
-                                                    evq_error *error) {
-    evq_unpacker in;
-    game_grenade_thrown_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0x35343abb, 8) &&
-        evq_unpack_number(&in, &decoded.thrower, 4) &&
-        evq_unpack_number(&in, &decoded.fuse_seconds, 4)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_GRENADE_THROWN, args != NULL, error);
-}
-#define game_decode_grenade_thrown(reader, args, ...) \
-    game_decode_grenade_thrown(reader, EVQ_EXACTLY(game_grenade_thrown_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args,
-                                                     evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0xbc3d4f21, 4) &&
-        evq_pack_number(&out, &args.by, 4)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_grenade_defused_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, &copy, error);
-}
-
-static inline evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
-                                                     evq_error *error) {
-    evq_unpacker in;
-    game_grenade_defused_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0xbc3d4f21, 4) &&
-        evq_unpack_number(&in, &decoded.by, 4)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_GRENADE_DEFUSED, args != NULL, error);
-}
-#define game_decode_grenade_defused(reader, args, ...) \
-    game_decode_grenade_defused(reader, EVQ_EXACTLY(game_grenade_defused_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
-    evq_packer out;
-    if (evq_pack_begin(&out, writer, 0x2df7d460, 8) &&
-        evq_pack_number(&out, &args.attacker, 4) &&
-        evq_pack_number(&out, &args.amount, 4) &&
-        evq_pack_string(&out, &args.weapon) &&
-        evq_pack_room(&out, 1) &&
-        game_damage_kind_pack_(&out, &args.kind)) {
-        return evq_pack_end(&out, writer);
-    }
-    const game_damage_args copy = args; /* lets `args` stay in registers */
-    return evq_wire_encode(writer, &game_schema, GAME_EVENT_DAMAGE, &copy, error);
-}
-
-static inline evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
-    evq_unpacker in;
-    game_damage_args decoded;
-    if (args && evq_unpack_begin(&in, reader, 0x2df7d460, 8) &&
-        evq_unpack_number(&in, &decoded.attacker, 4) &&
-        evq_unpack_number(&in, &decoded.amount, 4) &&
-        evq_unpack_string(&in, &decoded.weapon) &&
-        evq_unpack_room(&in, 1) &&
-        game_damage_kind_unpack_(&in, &decoded.kind)) {
-        *args = decoded;
-        return evq_unpack_end(&in, reader);
-    }
-    return evq_wire_refuse(reader, &game_schema, GAME_EVENT_DAMAGE, args != NULL, error);
-}
-#define game_decode_damage(reader, args, ...) \
-    game_decode_damage(reader, EVQ_EXACTLY(game_damage_args *, args), __VA_ARGS__)
-
-static inline evq_status game_encode_blink(evq_writer *writer, evq_error *error) {
-    return evq_pack_id(writer, &game_schema, GAME_EVENT_BLINK, 0xdbd66129, error);
-}
-
-static inline evq_status game_decode_blink(evq_reader *reader, evq_error *error) {
-    return evq_unpack_id(reader, &game_schema, GAME_EVENT_BLINK, 0xdbd66129, error);
-}
-
-static inline evq_status game_encode_dismount(evq_writer *writer, evq_error *error) {
-    return evq_pack_id(writer, &game_schema, GAME_EVENT_DISMOUNT, 0xc00cd8f0, error);
-}
-
-static inline evq_status game_decode_dismount(evq_reader *reader, evq_error *error) {
-    return evq_unpack_id(reader, &game_schema, GAME_EVENT_DISMOUNT, 0xc00cd8f0, error);
-}
-
-extern const evq_type game_ids_[];
-
 /* Appends an event of any of this schema's types, as evq_encode does. */
-static inline evq_status game_encode(evq_writer *writer, const evq_event *event, evq_error *error) {
-    return evq_wire_encode_event(writer, &game_schema, event, error);
-}
+evq_status game_encode(evq_writer *writer, const evq_event *event, evq_error *error);
 
 /* Reads the next packet, whatever its type, as evq_decode does. */
-static inline evq_status game_decode(evq_reader *reader, evq_event *event, evq_error *error) {
-    return evq_wire_decode(reader, &game_schema, game_ids_, event, error);
-}
+evq_status game_decode(evq_reader *reader, evq_event *event, evq_error *error);
 
 /* The type of the next packet, for choosing its decoder, or EVQ_NO_TYPE if none would take it. */
-static inline evq_type game_peek_type(const evq_reader *reader) {
-    return evq_wire_peek(reader, &game_schema, game_ids_);
-}
-
+evq_type game_peek_type(const evq_reader *reader);
 #endif
 
 /* ---- Dispatching ---- */
@@ -716,11 +217,276 @@ typedef struct game_handlers {
 } game_handlers;
 
 /* Calls the handler for the event's type or its nearest handled ancestor, and returns its verdict. If there is
- * none, or the event is of another schema, it returns EVQ_PASS. */
-evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, void *user);
+ * none in this schema, it returns EVQ_PASS. */
+evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, void *user)
+    EVQ_SYMBOL(game_dispatch, 564610f9);
 
 /* `.on_name = function`, but a function of the wrong type is an error, where C may only warn. */
 #define GAME_HANDLER(name, function) .on_##name = EVQ_EXACTLY(game_##name##_handler, function)
+
+/* ---- Calls on a bus ----
+ *
+ * They are inline so that each caller holds the key of the type that it was compiled for, which is a hash of the
+ * type's name and layout. A bus refuses a key that it does not have. */
+
+EVQ_BEGIN_INLINES(game_564610f9_)
+
+EVQ_WRAPPER game_level_started_args game_make_level_started(const char *level) {
+    game_level_started_args args = {level};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_level_started(evq_bus *bus, evq_target target,
+                                                     game_level_started_args args, evq_when when) {
+    evq_glue_place place = evq_glue_reserve_strings(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target,
+                                                    when, sizeof args, &args.level, NULL, NULL);
+    if (place.args) *(game_level_started_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_level_started(evq_bus *bus, evq_target target, game_level_started_args args) {
+    return evq_glue_send(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
+                                                  void *user) {
+    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_level_started(evq_bus *bus, evq_target target,
+                                               game_level_started_handler handler, void *user) {
+    return evq_glue_on(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target, game_on_level_started_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_level_started_args *game_as_level_started(const evq_event *event) {
+    return (const game_level_started_args *)evq_glue_as(event, 0x304d8c224c2cc31d);
+}
+
+EVQ_WRAPPER game_player_spawned_args game_make_player_spawned(game_entity player, const char *name,
+                                                              game_vec3 position) {
+    game_player_spawned_args args = {player, name, position};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
+                                                      game_player_spawned_args args, evq_when when) {
+    evq_glue_place place = evq_glue_reserve_strings(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target,
+                                                    when, sizeof args, &args.name, NULL, NULL);
+    if (place.args) *(game_player_spawned_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_player_spawned(evq_bus *bus, evq_target target,
+                                              game_player_spawned_args args) {
+    return evq_glue_send(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
+                                                   void *user) {
+    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_player_spawned(evq_bus *bus, evq_target target,
+                                                game_player_spawned_handler handler, void *user) {
+    return evq_glue_on(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target, game_on_player_spawned_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_player_spawned_args *game_as_player_spawned(const evq_event *event) {
+    return (const game_player_spawned_args *)evq_glue_as(event, 0x485d2812c1e05e37);
+}
+
+EVQ_WRAPPER game_alarm_rang_args game_make_alarm_rang(const char *zone) {
+    game_alarm_rang_args args = {zone, 3};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
+                                                  evq_when when) {
+    evq_glue_place place = evq_glue_reserve_strings(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, when,
+                                                    sizeof args, &args.zone, NULL, NULL);
+    if (place.args) *(game_alarm_rang_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args) {
+    return evq_glue_send(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
+                                               void *user) {
+    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_handler handler,
+                                            void *user) {
+    return evq_glue_on(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, game_on_alarm_rang_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_alarm_rang_args *game_as_alarm_rang(const evq_event *event) {
+    return (const game_alarm_rang_args *)evq_glue_as(event, 0x59c1dd8f1418413f);
+}
+
+EVQ_WRAPPER game_blink_args game_make_blink(void) {
+    game_blink_args args;
+    args.unused = 0;
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
+    evq_glue_place place = evq_glue_reserve(bus, 0x0cb98f652de985a9, "game.Blink", target, 0, when);
+    if (place.args) *(char *)place.args = 0;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_blink(evq_bus *bus, evq_target target) {
+    game_blink_args args = game_make_blink();
+    return evq_glue_send(bus, 0x0cb98f652de985a9, "game.Blink", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
+                                       void *user) {
+    return evq_glue_on(bus, 0x0cb98f652de985a9, "game.Blink", target, game_on_blink_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_blink_args *game_as_blink(const evq_event *event) {
+    return (const game_blink_args *)evq_glue_as(event, 0x0cb98f652de985a9);
+}
+
+EVQ_WRAPPER game_grenade_thrown_args game_make_grenade_thrown(game_entity thrower, float fuse_seconds) {
+    game_grenade_thrown_args args = {thrower, fuse_seconds};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
+                                                      game_grenade_thrown_args args, evq_when when) {
+    evq_glue_place place = evq_glue_reserve(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, 0, when);
+    if (place.args) *(game_grenade_thrown_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
+                                              game_grenade_thrown_args args) {
+    return evq_glue_send(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
+                                                   void *user) {
+    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
+                                                game_grenade_thrown_handler handler, void *user) {
+    return evq_glue_on(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, game_on_grenade_thrown_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_grenade_thrown_args *game_as_grenade_thrown(const evq_event *event) {
+    return (const game_grenade_thrown_args *)evq_glue_as(event, 0x4f43d6b9cbd0a97f);
+}
+
+EVQ_WRAPPER game_grenade_defused_args game_make_grenade_defused(game_entity by) {
+    game_grenade_defused_args args = {by};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
+                                                       game_grenade_defused_args args, evq_when when) {
+    evq_glue_place place = evq_glue_reserve(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, 0, when);
+    if (place.args) *(game_grenade_defused_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target,
+                                               game_grenade_defused_args args) {
+    return evq_glue_send(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
+                                                    void *user) {
+    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
+                                                 game_grenade_defused_handler handler, void *user) {
+    return evq_glue_on(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, game_on_grenade_defused_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_grenade_defused_args *game_as_grenade_defused(const evq_event *event) {
+    return (const game_grenade_defused_args *)evq_glue_as(event, 0x4e7fbdf255556fa1);
+}
+
+EVQ_WRAPPER game_dismount_args game_make_dismount(void) {
+    game_dismount_args args;
+    args.unused = 0;
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
+    evq_glue_place place = evq_glue_reserve(bus, 0x0af846686301a27f, "game.Dismount", target, 0, when);
+    if (place.args) *(char *)place.args = 0;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
+    game_dismount_args args = game_make_dismount();
+    return evq_glue_send(bus, 0x0af846686301a27f, "game.Dismount", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
+                                          void *user) {
+    return evq_glue_on(bus, 0x0af846686301a27f, "game.Dismount", target, game_on_dismount_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_dismount_args *game_as_dismount(const evq_event *event) {
+    return (const game_dismount_args *)evq_glue_as(event, 0x0af846686301a27f);
+}
+
+EVQ_WRAPPER game_damage_args game_make_damage(game_entity attacker, float amount, const char *weapon) {
+    game_damage_args args = {attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
+    return args;
+}
+
+EVQ_ALWAYS_INLINE evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
+                                              evq_when when) {
+    evq_glue_place place = evq_glue_reserve_strings(bus, 0x0498e07edda096f5, "game.Damage", target, when,
+                                                    sizeof args, &args.weapon, NULL, NULL);
+    if (place.args) *(game_damage_args *)place.args = args;
+    return evq_glue_commit(bus, place);
+}
+
+EVQ_WRAPPER evq_flow game_send_damage(evq_bus *bus, evq_target target, game_damage_args args) {
+    return evq_glue_send(bus, 0x0498e07edda096f5, "game.Damage", target, &args);
+}
+
+EVQ_WRAPPER evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
+}
+
+EVQ_WRAPPER evq_listener game_on_damage(evq_bus *bus, evq_target target, game_damage_handler handler,
+                                        void *user) {
+    return evq_glue_on(bus, 0x0498e07edda096f5, "game.Damage", target, game_on_damage_thunk_,
+                       (evq_glue_function)handler, user);
+}
+
+EVQ_WRAPPER const game_damage_args *game_as_damage(const evq_event *event) {
+    return (const game_damage_args *)evq_glue_as(event, 0x0498e07edda096f5);
+}
+
+EVQ_END_INLINES
 
 #ifdef __cplusplus
 }
@@ -731,43 +497,98 @@ evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, vo
 extern "C++" {
 template <>
 struct evq_glue_traits<game_level_started_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_LEVEL_STARTED, game_post_level_started,
-                              game_send_level_started>;
+    using is = evq_glue_event<0x304d8c224c2cc31d, game_post_level_started, game_send_level_started>;
+    static constexpr const char *name = "game.LevelStarted";
 };
 template <>
 struct evq_glue_traits<game_player_spawned_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_PLAYER_SPAWNED, game_post_player_spawned,
-                              game_send_player_spawned>;
+    using is = evq_glue_event<0x485d2812c1e05e37, game_post_player_spawned, game_send_player_spawned>;
+    static constexpr const char *name = "game.PlayerSpawned";
 };
 template <>
 struct evq_glue_traits<game_alarm_rang_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_ALARM_RANG, game_post_alarm_rang,
-                              game_send_alarm_rang>;
+    using is = evq_glue_event<0x59c1dd8f1418413f, game_post_alarm_rang, game_send_alarm_rang>;
+    static constexpr const char *name = "game.AlarmRang";
 };
 template <>
 struct evq_glue_traits<game_blink_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_BLINK, game_post_blink, game_send_blink>;
+    using is = evq_glue_event<0x0cb98f652de985a9, game_post_blink, game_send_blink>;
+    static constexpr const char *name = "game.Blink";
 };
 template <>
 struct evq_glue_traits<game_grenade_thrown_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_GRENADE_THROWN, game_post_grenade_thrown,
-                              game_send_grenade_thrown>;
+    using is = evq_glue_event<0x4f43d6b9cbd0a97f, game_post_grenade_thrown, game_send_grenade_thrown>;
+    static constexpr const char *name = "game.GrenadeThrown";
 };
 template <>
 struct evq_glue_traits<game_grenade_defused_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_GRENADE_DEFUSED, game_post_grenade_defused,
-                              game_send_grenade_defused>;
+    using is = evq_glue_event<0x4e7fbdf255556fa1, game_post_grenade_defused, game_send_grenade_defused>;
+    static constexpr const char *name = "game.GrenadeDefused";
 };
 template <>
 struct evq_glue_traits<game_dismount_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_DISMOUNT, game_post_dismount, game_send_dismount>;
+    using is = evq_glue_event<0x0af846686301a27f, game_post_dismount, game_send_dismount>;
+    static constexpr const char *name = "game.Dismount";
 };
 template <>
 struct evq_glue_traits<game_damage_args> {
-    using is = evq_glue_event<&game_schema, GAME_EVENT_DAMAGE, game_post_damage, game_send_damage>;
+    using is = evq_glue_event<0x0498e07edda096f5, game_post_damage, game_send_damage>;
+    static constexpr const char *name = "game.Damage";
 };
 }
 #endif
 EVQ_END_HEADER
+
+/* ---- Macros that pass on the caller's file and line, and make a pointer of the wrong type an error ---- */
+
+#define game_post_level_started(bus, ...) game_post_level_started(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_level_started(bus, ...) game_send_level_started(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_player_spawned(bus, ...) game_post_player_spawned(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_player_spawned(bus, ...) game_send_player_spawned(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_alarm_rang(bus, ...) game_post_alarm_rang(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_alarm_rang(bus, ...) game_send_alarm_rang(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_blink(bus, ...) game_post_blink(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_blink(bus, ...) game_send_blink(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_grenade_thrown(bus, ...) game_post_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_grenade_thrown(bus, ...) game_send_grenade_thrown(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_grenade_defused(bus, ...) game_post_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_grenade_defused(bus, ...) game_send_grenade_defused(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_dismount(bus, ...) game_post_dismount(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_dismount(bus, ...) game_send_dismount(EVQ_HERE(bus), __VA_ARGS__)
+#define game_post_damage(bus, ...) game_post_damage(EVQ_HERE(bus), __VA_ARGS__)
+#define game_send_damage(bus, ...) game_send_damage(EVQ_HERE(bus), __VA_ARGS__)
+
+#ifndef __cplusplus
+#define game_on_level_started(bus, target, handler, ...) \
+    game_on_level_started(bus, target, EVQ_EXACTLY(game_level_started_handler, handler), __VA_ARGS__)
+#define game_on_player_spawned(bus, target, handler, ...) \
+    game_on_player_spawned(bus, target, EVQ_EXACTLY(game_player_spawned_handler, handler), __VA_ARGS__)
+#define game_on_alarm_rang(bus, target, handler, ...) \
+    game_on_alarm_rang(bus, target, EVQ_EXACTLY(game_alarm_rang_handler, handler), __VA_ARGS__)
+#define game_on_blink(bus, target, handler, ...) \
+    game_on_blink(bus, target, EVQ_EXACTLY(game_blink_handler, handler), __VA_ARGS__)
+#define game_on_grenade_thrown(bus, target, handler, ...) \
+    game_on_grenade_thrown(bus, target, EVQ_EXACTLY(game_grenade_thrown_handler, handler), __VA_ARGS__)
+#define game_on_grenade_defused(bus, target, handler, ...) \
+    game_on_grenade_defused(bus, target, EVQ_EXACTLY(game_grenade_defused_handler, handler), __VA_ARGS__)
+#define game_on_dismount(bus, target, handler, ...) \
+    game_on_dismount(bus, target, EVQ_EXACTLY(game_dismount_handler, handler), __VA_ARGS__)
+#define game_on_damage(bus, target, handler, ...) \
+    game_on_damage(bus, target, EVQ_EXACTLY(game_damage_handler, handler), __VA_ARGS__)
+#ifndef EVQ_NO_PACKETS
+#define game_decode_level_started(reader, args, ...) \
+    game_decode_level_started(reader, EVQ_EXACTLY(game_level_started_args *, args), __VA_ARGS__)
+#define game_decode_player_spawned(reader, args, ...) \
+    game_decode_player_spawned(reader, EVQ_EXACTLY(game_player_spawned_args *, args), __VA_ARGS__)
+#define game_decode_alarm_rang(reader, args, ...) \
+    game_decode_alarm_rang(reader, EVQ_EXACTLY(game_alarm_rang_args *, args), __VA_ARGS__)
+#define game_decode_grenade_thrown(reader, args, ...) \
+    game_decode_grenade_thrown(reader, EVQ_EXACTLY(game_grenade_thrown_args *, args), __VA_ARGS__)
+#define game_decode_grenade_defused(reader, args, ...) \
+    game_decode_grenade_defused(reader, EVQ_EXACTLY(game_grenade_defused_args *, args), __VA_ARGS__)
+#define game_decode_damage(reader, args, ...) \
+    game_decode_damage(reader, EVQ_EXACTLY(game_damage_args *, args), __VA_ARGS__)
+#endif
+#endif
 
 #endif

@@ -13,7 +13,7 @@ from .externs import check_extern
 from .model import BUILTINS
 from .scope import Scope, gather_modules, index
 from .source import Source, Token
-from .wire import stable_id
+from .wire import packet_id
 
 _TypeNode = Union[syntax.Alias, syntax.Enum, syntax.Struct]
 _Declared = Union[model.Alias, model.Enum, model.Struct]
@@ -432,7 +432,7 @@ class _Checker:
             base=base,
             own_fields=own,
             fields=inherited + own,
-            id=stable_id(node.name.text),
+            id=packet_id(node.name.text, self.namespace.name, bool(self.imports)),
             priority=base.priority if base else 0,
             phase=self.default_phase(base),
             is_abstract=node.is_abstract,

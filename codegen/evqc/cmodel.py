@@ -7,16 +7,7 @@ from dataclasses import dataclass, field
 from . import model
 from .names import Identifiers
 
-_LARGEST_QUICK = 256  # EVQ_GLUE_LARGEST_QUICK in glue.h
-
-
-def _padded_size(fields: list[model.Field]) -> int:
-    """No less than the size of a C struct with these fields."""
-    total = 0
-    for member in fields:
-        item = _padded_size(member.type.fields) if isinstance(member.type, model.Struct) else member.type.size
-        total += (max(item, 1) * member.length + 7) // 8 * 8
-    return total
+MOST_STRINGS = 3  # that evq_glue_reserve_strings copies; the tables serve for more
 
 
 @dataclass(eq=False)
@@ -87,14 +78,24 @@ class CRecord(CType):
         """Whether a copy must go deep."""
         return any(member.field.is_indirect for _, member in self.paths)
 
-    @property
-    def is_small_and_plain(self) -> bool:
-        """Whether it can be posted the quick way, on every platform."""
-        fields = [member.field for _, member in self.paths]
-        if self.has_indirect or sum(member.size for member in fields) > _LARGEST_QUICK:
-            return False
-        # An empty base takes a byte too.
-        return _padded_size(fields) + (8 if self.base else 0) <= _LARGEST_QUICK
+    def find_strings(self) -> list[str] | None:
+        """The paths of its strings, or None if they are many or are not all that a copy must follow."""
+        strings: list[str] = []
+        for path, member in self.paths:
+            if not member.field.is_indirect:
+                continue
+            # An extern struct may be packed, or spell a string in its own way.
+            if (
+                member.field.shape != "single"
+                or member.field.type.kind == "variant"
+                or member.item.form == "extern"
+            ):
+                return None
+            inner = member.item.find_strings() if isinstance(member.item, CRecord) else [""]
+            if inner is None or len(strings) + len(inner) > MOST_STRINGS:
+                return None
+            strings += [f"{path}.{rest}" if rest else path for rest in inner]
+        return strings
 
 
 @dataclass(eq=False)
@@ -114,19 +115,40 @@ class CEvent:
     args: CRecord
     handler: str
     functions: dict[str, str]  # by verb: make, post, send, on, as, encode and decode, or ask for a query
+    hash: int  # of its name and layout
+    strings: list[str] | None = (
+        None  # the last arguments of evq_glue_reserve_strings, or None if it needs the tables
+    )
     handler_members: list[str] = field(default_factory=list)  # its own, then its ancestors'
     parameters: list[str] = field(default_factory=list)  # these four are the constructor's
     local: str = "args"
     statements: list[str] = field(default_factory=list)
     values: list[str] = field(default_factory=list)  # in place of the statements, if an initializer will do
-    phase: str = "0"  # these two as C spells them
-    priority: str = "0"
     info_row: list[str] = field(default_factory=list)
 
     @property
-    def is_quick(self) -> bool:
-        """Whether it is posted, sent and delivered the quick ways in glue.h."""
-        return not self.event.is_abstract and self.args.is_small_and_plain
+    def key(self) -> str:
+        """An extern struct's header can change its size without a change to the schema."""
+        has_extern = any(field.holds_extern for field in self.event.fields)
+        return f"{self.hash:#018x}" + (f" + sizeof({self.args.name})" if has_extern else "")
+
+    @property
+    def seen_args(self) -> str:
+        """The type of the pointer that its handlers get."""
+        return f"{'' if self.event.is_query else 'const '}{self.args.name} *"
+
+    @property
+    def verbs(self) -> tuple[str, ...]:
+        """The ways to raise it."""
+        return () if self.event.is_abstract else ("ask",) if self.event.is_query else ("post", "send")
+
+    def codec_parameters(self, verb: str) -> list[str]:
+        cursor, args = ("evq_writer *writer", "args") if verb == "encode" else ("evq_reader *reader", "*args")
+        return [cursor, *([f"{self.args.name} {args}"] if self.args.paths else []), "evq_error *error"]
+
+    @property
+    def tag(self) -> str:
+        return f"{self.hash & 0xFFFFFFFF:08x}"
 
 
 @dataclass(eq=False)
@@ -136,9 +158,11 @@ class CSchema:
     modules: list[CSchema]  # these two as in model.Schema
     imports: list[CSchema]
     fingerprint: int
+    tag: str  # changes with anything that the header's types and inline functions are made from
     headers: dict[str, str]  # of extern structs, with their quotes or brackets, and the language of each
     phases: list[CConstant]  # none for the implicit `main`
     phase_rows: list[list[str]]
+    name_rows: list[tuple[str, str]]  # each name of an event in order, with its constant
     constants: list[CConstant]
     other_arrays: list[CType]  # built-in and imported types that are used with `[]`
     types: list[CType]  # its own, each after those that it uses

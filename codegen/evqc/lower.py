@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from . import cexterns, ctext, model, reserved, tables, wire
-from .cmodel import CConstant, CEnum, CEvent, CExtern, CField, CRecord, CSchema, CType
+from .cmodel import MOST_STRINGS, CConstant, CEnum, CEvent, CExtern, CField, CRecord, CSchema, CType
 from .constructors import build_constructor
 from .diagnostics import Report
 from .initializers import Initializers
@@ -29,7 +29,7 @@ _SCHEMA_NAMES = ("schema", "event_type", "handlers", "dispatch", "encode", "deco
 _SCHEMA_CONSTANTS = ("num_events", "num_phases", "handler")
 # Each is claimed for every event, so that making one abstract or @local and back cannot cause a clash.
 _EVENT_VERBS = ("make", "post", "send", "on", "as", "encode", "decode")
-_QUERY_VERBS = ("make", "post", "send", "ask", "on", "as")
+_QUERY_VERBS = ("make", "ask", "on", "as")
 _LANGUAGES = ("C", "either", "C++")  # each says more of a header than the one before
 
 
@@ -56,6 +56,8 @@ class _Lowering:
         self.bases_first: dict[model.Event, CEvent] = {}
         self.phases: dict[model.Phase, CConstant] = {}
         self.constants: dict[model.Constant, CConstant] = {}
+        self.layouts = wire.Layouts()
+        self.hashes: dict[model.Event, int] = {}
         self.languages: dict[str, str] = {}  # by header
 
     def lower(self) -> CSchema:
@@ -79,6 +81,8 @@ class _Lowering:
             modules=list(self.modules.values()),
             imports=[self.modules[module.namespace.name] for module in self.schema.imports],
             fingerprint=wire.fingerprint(self.schema),
+            tag=self.make_tag(),
+            name_rows=tables.name_rows([self.events[event] for event in self.schema.events]),
             headers={h if h.startswith("<") else f'"{h}"': each for h, each in self.languages.items()},
             phases=list(self.phases.values()),
             phase_rows=[tables.named_row(phase) for phase in self.schema.phases],
@@ -91,6 +95,22 @@ class _Lowering:
             by_model=self.types,
             by_event=self.events,
         )
+
+    def make_tag(self) -> str:
+        parts = [str(self.events[event].hash) for event in self.schema.events]
+        for type_, lowered in self.types.items():
+            parts += (
+                lowered.name,
+                self.layouts.of_item(type_.target if isinstance(type_, model.Alias) else type_),
+            )
+        for each in self.events.values():
+            parts += (*each.parameters, *each.args.defaults)
+        return wire.digest("\n".join(parts))[:8]
+
+    def hash_of(self, event: model.Event) -> int:
+        if event not in self.hashes:
+            self.hashes[event] = self.layouts.key(event, self.hash_of(event.base) if event.base else 0)
+        return self.hashes[event]
 
     def is_own(self, item: model.Builtin | model.Named) -> bool:
         return isinstance(item, model.Named) and item.namespace == self.schema.namespace.name
@@ -184,6 +204,7 @@ class _Lowering:
             CRecord(args, f"{stem}_args", event.doc, "args", private=args),
             handler=self.names.lower(f"{stem}_handler", event),
             functions={verb: self.names.lower(f"{verb}_{stem}", event) for verb in verbs},
+            hash=self.hash_of(event),
         )
 
     # ---- What comes from imports ----
@@ -275,14 +296,16 @@ class _Lowering:
         event = lowered.event
         self.complete_record(lowered.args, event.name)
         tables.mark_reflected(lowered.args)
+        base = self.events[event.base] if event.base else None
         if not self.is_own(event):
             lowered.args.field_rows = []  # its descendants list its fields, and need only its defaults
+            lowered.info_row = tables.stub_row(lowered, base)
             return
-        base = self.events[event.base] if event.base else None
-        if event.phase is not self.schema.phases[0]:
-            lowered.phase = self.phases[event.phase].name
-        lowered.priority = ctext.integer(event.priority, model.BUILTINS["i32"])
-        lowered.info_row = tables.event_row(lowered, base, self.names.prefix)
+        phase = self.phases[event.phase].name if event.phase is not self.schema.phases[0] else None
+        lowered.info_row = tables.event_row(lowered, base, phase, self.names.prefix)
+        lowered.strings = paths = lowered.args.find_strings()
+        if paths:
+            lowered.strings = [f"&args.{path}" for path in paths] + ["NULL"] * (MOST_STRINGS - len(paths))
         own_base = base if base and self.is_own(base.event) else None
         lowered.handler_members = [f"on_{lowered.stem}", *(own_base.handler_members if own_base else ())]
         if not event.is_abstract:

@@ -148,6 +148,10 @@ class Field(Named):
     def holds_ptr(self) -> bool:
         return self.type.kind == "ptr" or (isinstance(self.type, Struct) and self.type.has_ptr)
 
+    @property
+    def holds_extern(self) -> bool:
+        return isinstance(self.type, Struct) and (self.type.header is not None or self.type.has_extern)
+
 
 @dataclass(eq=False)
 class Struct(Named):
@@ -161,12 +165,14 @@ class Struct(Named):
     depth: int = field(init=False)
     has_indirect: bool = field(init=False)
     has_ptr: bool = field(init=False)
+    has_extern: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.size = max(sum(member.size for member in self.fields), 1)
         self.depth = 1 + max(((member.alias or member.type).depth for member in self.fields), default=0)
         self.has_indirect = any(member.is_indirect for member in self.fields)
         self.has_ptr = any(member.holds_ptr for member in self.fields)
+        self.has_extern = any(member.holds_extern for member in self.fields)
 
 
 @dataclass(eq=False)

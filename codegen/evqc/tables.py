@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import model
+from . import ctext, model
 from .cmodel import CEnum, CEvent, CField, CRecord
 
 _SHAPES = {"fixed": "EVQ_SHAPE_FIXED_ARRAY", "variable": "EVQ_SHAPE_VARIABLE_ARRAY"}
@@ -28,6 +28,8 @@ def reflect_enum(enum: CEnum, source: model.Enum) -> None:
         f".member_count = {len(source.members)}",
         f".kind = EVQ_KIND_{source.storage.name.upper()}",
     ]
+    if source.is_flags:
+        enum.info_row.append(".is_flags = true")
 
 
 def reflect_record(record: CRecord, name: str) -> None:
@@ -62,22 +64,36 @@ def _field_row(record: CRecord, path: str, field: CField) -> list[str]:
         row.append(f".shape = {_SHAPES[source.shape]}")
     if source.shape == "fixed":
         row.append(f".length = {source.length}")
+    if source.is_target:
+        row.append(".is_target = true")
     if source.has_default:
         row.append(f".default_value = &{field.owner.private}_defaults_.{field.name}")
     return row
 
 
-def event_row(event: CEvent, base: CEvent | None, prefix: str) -> list[str]:
+def event_row(event: CEvent, base: CEvent | None, phase: str | None, prefix: str) -> list[str]:
     source = event.event
-    row = [*named_row(source), f".id = {source.id:#010x}"]
+    row = [*named_row(source), f".key = {event.key}", f".id = {source.id:#010x}"]
     if base and base.event.namespace == source.namespace:
         row.append(f".base = &{prefix}_types_[{base.constant}]")
+    elif base:
+        row.append(f".base = &{base.args.private}_type_")
     if source.priority:
-        row.append(f".priority = {event.priority}")
-    if event.phase != "0":
-        row.append(f".phase = {event.phase}")
-    if source.is_abstract:
-        row.append(".is_abstract = true")
-    if source.is_local:
-        row.append(".is_local = true")
-    return row
+        row.append(f".priority = {ctext.integer(source.priority, model.BUILTINS['i32'])}")
+    if phase:
+        row.append(f".phase = {phase}")
+    marks = {"is_abstract": source.is_abstract, "is_local": source.is_local, "is_query": source.is_query}
+    return row + [f".{mark} = true" for mark, is_set in marks.items() if is_set]
+
+
+def stub_row(event: CEvent, base: CEvent | None) -> list[str]:
+    """What a bus needs to find an imported base."""
+    row = [f'.name = "{event.event.full_name}"', f".key = {event.key}"]
+    return [*row, f".base = &{base.args.private}_type_"] if base else row
+
+
+def name_rows(events: list[CEvent]) -> list[tuple[str, str]]:
+    """The checker has made sure that no name, present or former, is claimed twice."""
+    return sorted(
+        (name, each.constant) for each in events for name in (each.event.name, *each.event.former_names)
+    )

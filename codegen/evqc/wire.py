@@ -1,4 +1,4 @@
-"""What identifies events and schemas in packets. Peers rely on both, so neither formula may change."""
+"""What identifies events and schemas in packets and between libraries. None of these formulas may change."""
 
 from __future__ import annotations
 
@@ -15,12 +15,18 @@ def stable_id(name: str) -> int:
     return value
 
 
+def packet_id(name: str, namespace: str, has_imports: bool) -> int:
+    """A schema that imports others shares a bus with them, and may repeat their events' names."""
+    return stable_id(f"{namespace}.{name}" if has_imports else name)
+
+
 def fingerprint(schema: Schema) -> int:
     layouts = Layouts()
     lines = sorted(
         f"{event.name}{layouts.of_event(event)}\n" for event in schema.events if event.is_serialized
     )
-    return int(_digest("".join(lines)), 16)
+    salt = f"{schema.namespace.name}\n" if schema.imports else ""  # as its ids have
+    return int(digest(salt + "".join(lines)), 16)
 
 
 class Layouts:
@@ -35,22 +41,28 @@ class Layouts:
     def of_event(self, event: Event) -> str:
         return self._of_fields(event.fields)
 
+    def key(self, event: Event, base_key: int) -> int:
+        """Its key in the tables, unless it holds an extern struct. With no base, `base_key` is 0."""
+        keyword = "query" if event.is_query else "event"
+        text = f"{keyword} {event.full_name}:{base_key:016x}{self._of_fields(event.own_fields)}"
+        return int(digest(text), 16) >> 1 | 1  # never 0, even with a size added
+
     def of_type(self, field: Field) -> str:
         if field.type not in self._digests:
-            self._digests[field.type] = self._of_item(field.type)
+            self._digests[field.type] = self.of_item(field.type)
         return self._digests[field.type] + field.brackets
 
-    def _of_item(self, type_: Type) -> str:
+    def of_item(self, type_: Type) -> str:
         if isinstance(type_, Struct):
-            return _digest(self._of_fields(type_.fields))
+            return digest(self._of_fields(type_.fields))
         if isinstance(type_, Enum):
             members = sorted(f"{member.name}={member.value};" for member in type_.members)
-            return _digest(f"{'flags ' if type_.is_flags else ''}{type_.storage.name}({''.join(members)})")
+            return digest(f"{'flags ' if type_.is_flags else ''}{type_.storage.name}({''.join(members)})")
         return type_.name
 
     def _of_fields(self, fields: list[Field]) -> str:
         return "{" + "".join(f"{field.name}:{self.of_type(field)};" for field in fields) + "}"
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -53,16 +53,46 @@
 #define EVQ_INLINE static inline
 #endif
 
-/* These go around a generated header's EVQ_INLINE functions. `tag` is a name that changes whenever they do,
- * or a C++ linker would keep one `game_post_hit` of two that were generated from different schemas. */
+/* These go around a generated header's inline functions. `tag` is a name that changes whenever they do, or a
+ * C++ linker would keep one `game_post_hit` of two that were generated from different schemas. Between them,
+ * EVQ_WRAPPER is EVQ_INLINE without its attribute, which is slow to parse thousands of times. */
 #ifdef __cplusplus
 /* clang-format off */
+#if defined(__GNUC__) && !defined(_WIN32)
+#define EVQ_BEGIN_INLINES(tag) extern "C++" { inline namespace tag { EVQ_PRAGMA(GCC visibility push(hidden))
+#define EVQ_END_INLINES EVQ_PRAGMA(GCC visibility pop) } }
+#else
 #define EVQ_BEGIN_INLINES(tag) extern "C++" { inline namespace tag {
 #define EVQ_END_INLINES } }
+#endif
 /* clang-format on */
+#define EVQ_WRAPPER inline
 #else
 #define EVQ_BEGIN_INLINES(tag)
 #define EVQ_END_INLINES
+#define EVQ_WRAPPER static inline
+#endif
+
+/* A program may hold several builds of one namespace: a plug-in's, or a library's from part of a schema.
+ * EVQ_SYMBOL ends a generated declaration, and adds to its name for the linker a tag that changes with the
+ * layouts it depends on. EVQ_WEAK begins a definition that another build may have too. Windows' linkers do
+ * not search a library for weak symbols, so there a mismatch between static libraries fails to link. */
+#if defined(__GNUC__) || defined(__clang__)
+#if defined(__APPLE__) || (defined(_WIN32) && defined(__i386__))
+#define EVQ_SYMBOL(name, tag) __asm__("_" #name "_" #tag)
+#else
+#define EVQ_SYMBOL(name, tag) __asm__(#name "_" #tag)
+#endif
+#elif defined(_MSC_VER)
+#define EVQ_SYMBOL(name, tag) __pragma(detect_mismatch(#name, #tag))
+#else
+#define EVQ_SYMBOL(name, tag)
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define EVQ_WEAK __attribute__((weak))
+#else
+#define EVQ_WEAK
 #endif
 
 /* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect. */

@@ -10,9 +10,9 @@
  *   - evq keeps no pointer that it is given, except schemas, `user` pointers, `ptr` arguments and the
  *     fixed block.
  *   - One thread uses a bus at a time. Other threads post through <evq/worker.h>.
- *   - A handler may do anything but dispatch, poll, load, restore or destroy its own bus, or start or stop a
- *     recording, a replay or a profiler on it, which is refused. It must return normally: no longjmp, no
- *     exception.
+ *   - A handler may do anything but dispatch, poll, run, load, restore or destroy its own bus, add or remove
+ * a schema, or start or stop a recording, a replay or a profiler on it, which is refused. It must return
+ *     normally: no longjmp, no exception.
  *
  * Source code keeps working with later versions, but structs may gain fields: start them from zero, fill them
  * in by name, and rebuild for each minor version. */
@@ -104,8 +104,21 @@ EVQ_API evq_bus *evq_create(const evq_schema *schema, const evq_config *config);
 /* Frees a bus with its pending events, listeners and workers. */
 EVQ_API void evq_destroy(evq_bus *bus);
 
-/* The schema that the bus was made with. */
+/* The schema that the bus was made with, or while it has others too, one of the bus's own that holds them
+ * all. That one's `types` move when a schema is added. */
 EVQ_API const evq_schema *evq_get_schema(const evq_bus *bus);
+
+/* Adds a schema's types, and those of what it imports. The first schema's keep their numbers and names; these
+ * get new numbers, and names such as "dlc.Burn". Its phases must be among the first schema's. It must stay
+ * valid until it is removed. Adding one whose types are all there already does nothing. */
+EVQ_API evq_status evq_add_schema(evq_bus *bus, const evq_schema *schema);
+
+/* Removes an added schema with its types' events and listeners, so that its library can be unloaded. Imports
+ * that only it needed go too, unless they were added themselves. Refused if another schema needs it. */
+EVQ_API evq_status evq_remove_schema(evq_bus *bus, const evq_schema *schema);
+
+/* The number that a schema's type has on this bus, which is what the functions here take, or EVQ_NO_TYPE. */
+EVQ_API evq_type evq_bus_type(const evq_bus *bus, const evq_schema *schema, evq_type type);
 
 /* The bus's latest failure, owned by the bus. Its status is EVQ_OK until there is one. */
 EVQ_API const evq_error *evq_last_error(const evq_bus *bus);
@@ -138,7 +151,12 @@ EVQ_API evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, cons
  * no sender, and its time is the clock of its type's phase. */
 EVQ_API evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args);
 
-/* Delivers `event` to `target` at once, with one more hop, and returns the verdict. */
+/* Sends a query, whose handlers may write to `args`: each sees the last one's changes, and the caller sees
+ * the result. NULL strings in them become "". With evq_send, the handlers of a query get a copy. */
+EVQ_API evq_flow evq_ask(evq_bus *bus, evq_type type, evq_target target, void *args);
+
+/* Delivers `event` to `target` at once, with one more hop, and returns the verdict. A forwarded query's
+ * answer reaches its asker. */
 EVQ_API evq_flow evq_forward(evq_bus *bus, const evq_event *event, evq_target target);
 
 /* Queues a deep copy of `event`. It keeps its priority, phase and sender unless `when` sets them. */
@@ -162,7 +180,8 @@ EVQ_API bool evq_unlisten(evq_bus *bus, evq_listener listener);
 /* False once a listener has been removed, forgotten, or called its one time. */
 EVQ_API bool evq_is_listening(evq_bus *bus, evq_listener listener);
 
-/* The next three return EVQ_STALE if the listener is gone. */
+/* The next four return EVQ_STALE if the listener is gone. On a full bus, an owner, a release function or an
+ * order that has to wait can fail for memory, though never for the listener that has just been added. */
 
 /* Lower values run first; the default is 0. From a handler, the change waits until the outermost delivery
  * ends, unless no delivery has begun since the listener was added. */
@@ -173,6 +192,10 @@ EVQ_API evq_status evq_set_listener_owner(evq_bus *bus, evq_listener listener, e
 
 /* Removes the listener just before its next call. */
 EVQ_API evq_status evq_set_listener_once(evq_bus *bus, evq_listener listener);
+
+/* Has `release` called with the listener's `user`, exactly once, however the listener ends, evq_destroy
+ * included. The call waits until no delivery is under way, and may do what a handler may. */
+EVQ_API evq_status evq_set_listener_release(evq_bus *bus, evq_listener listener, void (*release)(void *user));
 
 /* Cancels the events pending for `target` and removes the listeners whose target or owner it is, in time
  * proportional to what it removes. Refuses EVQ_ALL. */
@@ -204,6 +227,21 @@ EVQ_API evq_status evq_dispatch_some(evq_bus *bus, evq_phase phase, evq_time now
  * The event is valid until the next poll, dispatch, load or restore. */
 EVQ_API const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now);
 
+#define EVQ_FOREVER INT64_MAX
+
+/* For simulations: delivers every phase's events in one order of time, with ties by phase, and with all
+ * clocks moving together. They end at `until`, or for EVQ_FOREVER at the last event. Next-frame events are
+ * released as it begins. Only a cycle in which time stands still is a runaway, and no repeat is ever skipped.
+ */
+EVQ_API evq_status evq_run(evq_bus *bus, evq_time until);
+
+/* One event of such a run: EVQ_MORE if it delivered one, and EVQ_OK if none was left. */
+EVQ_API evq_status evq_step(evq_bus *bus);
+
+/* From a handler: when this delivery from the queue ends, the dispatch or run returns EVQ_MORE, as if its
+ * budget were spent, and a poll returns. With none under way it does nothing. */
+EVQ_API void evq_stop(evq_bus *bus);
+
 /* A phase's clock, or 0 if there is no such phase. */
 EVQ_API evq_time evq_now(const evq_bus *bus, evq_phase phase);
 
@@ -219,18 +257,19 @@ EVQ_API bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time);
 EVQ_API bool evq_cancel(evq_bus *bus, evq_handle handle);
 
 /* These return how many they cancelled. A type includes those derived from it. A target is matched exactly,
- * so EVQ_ALL means the broadcasts. Those given another target look only at its events; the rest look at
- * every pending event. EVQ_NO_SENDER is refused. */
+ * so EVQ_ALL means the broadcasts. Those given a target look only at its events; the rest look at every
+ * pending event. EVQ_NO_SENDER is refused. */
 EVQ_API size_t evq_cancel_type(evq_bus *bus, evq_type type);
 EVQ_API size_t evq_cancel_target(evq_bus *bus, evq_target target);
 EVQ_API size_t evq_cancel_type_target(evq_bus *bus, evq_type type, evq_target target);
 EVQ_API size_t evq_cancel_sender(evq_bus *bus, evq_target sender);
 EVQ_API size_t evq_cancel_all(evq_bus *bus);
 
-/* The next three return EVQ_STALE if the event is no longer pending, and can fail for memory. */
+/* The next three return EVQ_STALE if the event is no longer pending. */
 
 /* Posts the event again as `when` says, running, and repeating only if `when` repeats. It keeps its handle,
- * and its priority, phase and sender unless `when` sets them. */
+ * and its priority, phase and sender unless `when` sets them. Giving it a first sender or period takes
+ * memory. */
 EVQ_API evq_status evq_reschedule(evq_bus *bus, evq_handle handle, evq_when when);
 
 /* Stops an event's countdown. It stays pending. Pausing twice is the same as once. */
@@ -238,6 +277,10 @@ EVQ_API evq_status evq_pause(evq_bus *bus, evq_handle handle);
 
 /* Posts a paused event again with the time it had left. Does nothing to one that is running. */
 EVQ_API evq_status evq_resume(evq_bus *bus, evq_handle handle);
+
+/* The same for all of one target's events, which keep their order. They return how many they changed. */
+EVQ_API size_t evq_pause_target(evq_bus *bus, evq_target target);
+EVQ_API size_t evq_resume_target(evq_bus *bus, evq_target target);
 
 /* How many events are pending, in every phase, paused ones included. */
 EVQ_API size_t evq_pending_count(const evq_bus *bus);
@@ -256,13 +299,20 @@ typedef struct evq_pending {
     bool is_next_frame;
 } evq_pending;
 
+/* Describes one event, or returns false if it is not pending. Its arguments are the queue's own, valid until
+ * the next call that can change the bus; that call may be evq_repost or evq_forward. */
+EVQ_API bool evq_get_pending(evq_bus *bus, evq_handle handle, evq_pending *pending);
+
 /* Returns false to stop. `pending` is valid until it returns or changes the bus. */
 typedef bool (*evq_visitor)(const evq_pending *pending, void *user);
 
 /* Visits the pending events: phase by phase, in delivery order, with each phase's paused events last. The
  * visitor may do what a handler may; events that it posts or moves are not visited afterwards. It works on a
- * full bus too, more slowly, but what the visitor sends or forwards is copied first, which can fail. */
+ * full bus too, but what the visitor sends or forwards may be copied first, which can fail. */
 EVQ_API void evq_visit_pending(evq_bus *bus, evq_visitor visitor, void *user);
+
+/* The same for one target's events, looking at no others. EVQ_ALL means the broadcasts. */
+EVQ_API void evq_visit_target(evq_bus *bus, evq_target target, evq_visitor visitor, void *user);
 
 #ifdef __cplusplus
 }

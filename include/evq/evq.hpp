@@ -20,15 +20,14 @@
 EVQ_BEGIN_HEADER
 
 /* Private: an abstract event, and then any other. */
-template <const evq_schema *Schema, evq_type Type, auto...>
+template <uint64_t Key, auto...>
 struct evq_glue_event {
-    static constexpr const evq_schema *schema = Schema;
-    static constexpr evq_type type = Type;
+    static constexpr uint64_t key = Key;
     static constexpr bool is_abstract = true;
 };
 
-template <const evq_schema *Schema, evq_type Type, auto Post, auto Send>
-struct evq_glue_event<Schema, Type, Post, Send> : evq_glue_event<Schema, Type> {
+template <uint64_t Key, auto Post, auto Send>
+struct evq_glue_event<Key, Post, Send> : evq_glue_event<Key> {
     static constexpr bool is_abstract = false;
     static constexpr bool has_args = !std::is_invocable_v<decltype(Send), evq_bus *, evq_target>;
 
@@ -454,8 +453,8 @@ private:
         if constexpr (std::is_same_v<Args, detail::any_args>) {
             listener = evq_on_any(bus_, target, run, stored);
         } else {
-            listener = evq_glue_on(bus_, detail::traits<Args>::schema, detail::traits<Args>::type, target,
-                                   closure::thunk, nullptr, reinterpret_cast<evq_glue_function>(run), stored);
+            listener = evq_glue_on(bus_, detail::traits<Args>::key, evq_glue_traits<Args>::name, target,
+                                   closure::thunk, reinterpret_cast<evq_glue_function>(run), stored);
         }
         if (listener.id) return connection(listener, stored, &connections_);
         stored->drop();
@@ -471,8 +470,7 @@ private:
 template <typename Args>
 const Args *as(const evq_event &event) noexcept {
     if constexpr (detail::check_event<Args>()) {
-        using traits = detail::traits<Args>;
-        return static_cast<const Args *>(evq_glue_as(&event, traits::schema, traits::type));
+        return static_cast<const Args *>(evq_glue_as(&event, detail::traits<Args>::key));
     }
     return nullptr;
 }

@@ -25,13 +25,13 @@ typedef struct evq_writer {
     size_t size; /* the bytes written so far */
 } evq_writer;
 
-static inline evq_writer evq_make_writer(void *buffer, size_t capacity) {
+EVQ_INLINE evq_writer evq_make_writer(void *buffer, size_t capacity) {
     evq_writer writer = {(uint8_t *)buffer, capacity, 0};
     return writer;
 }
 
 /* A writer that stores nothing, so its `size` tells how much room the same calls would need. */
-static inline evq_writer evq_make_sizer(void) {
+EVQ_INLINE evq_writer evq_make_sizer(void) {
     return evq_make_writer(NULL, 0);
 }
 
@@ -50,7 +50,7 @@ typedef struct evq_reader {
 } evq_reader;
 
 /* `scratch` needs no alignment, and may be NULL if `scratch_size` is 0. */
-static inline evq_reader evq_make_reader(const void *data, size_t size, void *scratch, size_t scratch_size) {
+EVQ_INLINE evq_reader evq_make_reader(const void *data, size_t size, void *scratch, size_t scratch_size) {
     evq_reader reader = {(const uint8_t *)data, size, 0, (uint8_t *)scratch, scratch_size, 0};
     return reader;
 }

@@ -18,7 +18,7 @@ extern "C" {
 #endif
 
 /* The version of these tables and of what generated code calls. A bus refuses a schema with another. */
-#define EVQ_ABI_VERSION 1
+#define EVQ_ABI_VERSION 2
 
 /* An event type: an index into its schema's `types`. It changes when the schema does, so never store it. */
 typedef uint32_t evq_type;
@@ -148,8 +148,10 @@ typedef struct evq_schema {
     const evq_phase_info *phases; /* a schema that declares none has one, named "main" */
     uint32_t phase_count;         /* 1 to EVQ_MAX_PHASES */
     uint64_t fingerprint;         /* equal for two schemas whose packets mean the same */
-    /* Every name and former name of its types, in strcmp's order. Without them, finding one is linear. */
+    /* Every name and former name in `named_types`, in strcmp's order. Unless that is `types`, as it may not
+     * be in an altered copy, finding a type is linear. */
     const evq_type_name_entry *names;
+    const evq_type_info *named_types;
     uint32_t name_count;
     uint32_t import_count;
     const struct evq_schema *const *imports;

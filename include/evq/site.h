@@ -16,17 +16,15 @@ typedef struct evq_site {
 
 /* Private: the first member of every bus. */
 typedef struct evq_bus_head {
-    /* The bus's schema while the quickest paths may be taken, and NULL while something must see every event.
-     * One comparison then checks both that and the caller's schema. */
-    const evq_schema *shortcut_schema;
+    bool is_observed; /* by something that wants the site */
     evq_site site;
 } evq_bus_head;
 
 /* Attributes the next post, send or forward on `bus` to a place in the source, and returns `bus`. Wrappers
  * and script bindings can use it to name their own caller. `file` must stay valid while tracing uses it. */
-static inline evq_bus *evq_called_from(evq_bus *bus, const char *file, int line) {
+EVQ_INLINE evq_bus *evq_called_from(evq_bus *bus, const char *file, int line) {
     evq_bus_head *head = (evq_bus_head *)(void *)bus;
-    if (head && EVQ_UNLIKELY(!head->shortcut_schema)) {
+    if (head && EVQ_UNLIKELY(head->is_observed)) {
         head->site.file = file;
         head->site.line = line;
     }

@@ -18,13 +18,13 @@ extern "C" {
 /* The most memory that the items of one `[]` field may take. */
 #define EVQ_MAX_ARRAY_SIZE (EVQ_CAST(size_t, 1) << 29)
 
-static inline bool evq_wire_is_native(void) {
+EVQ_INLINE bool evq_wire_is_native(void) {
     const uint16_t one = 1;
     return *(const uint8_t *)&one == 1;
 }
 
 /* Copies one number between memory and the wire, in either direction. */
-static inline void evq_wire_copy(void *to, const void *from, size_t size) {
+EVQ_INLINE void evq_wire_copy(void *to, const void *from, size_t size) {
     if (evq_wire_is_native()) {
         memcpy(to, from, size);
     } else {
@@ -72,7 +72,7 @@ EVQ_API evq_status evq_wire_encode_event(evq_writer *writer, const evq_schema *s
                                          evq_error *error);
 
 /* Takes aligned room from the reader's scratch, past `*used`, or returns NULL. `size` is at least 1. */
-static inline void *evq_wire_scratch(const evq_reader *reader, size_t *used, size_t size, size_t alignment) {
+EVQ_INLINE void *evq_wire_scratch(const evq_reader *reader, size_t *used, size_t size, size_t alignment) {
     if (!reader->scratch || *used > reader->scratch_size) return NULL;
     const size_t left = reader->scratch_size - *used;
     uint8_t *next = reader->scratch + *used;
@@ -118,25 +118,25 @@ EVQ_ALWAYS_INLINE evq_status evq_pack_end(const evq_packer *out, evq_writer *wri
 }
 
 /* The whole of an event that has no arguments. */
-static inline evq_status evq_pack_id(evq_writer *writer, const evq_schema *schema, evq_type type, uint32_t id,
-                                     evq_error *error) {
+EVQ_INLINE evq_status evq_pack_id(evq_writer *writer, const evq_schema *schema, evq_type type, uint32_t id,
+                                  evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, id, 0)) return evq_pack_end(&out, writer);
     return evq_wire_encode(writer, schema, type, NULL, error);
 }
 
-static inline bool evq_pack_bool(evq_packer *out, const void *place) {
+EVQ_INLINE bool evq_pack_bool(evq_packer *out, const void *place) {
     *out->at++ = *(const bool *)place;
     return true;
 }
 
-static inline bool evq_pack_empty(evq_packer *out, const void *place) {
+EVQ_INLINE bool evq_pack_empty(evq_packer *out, const void *place) {
     (void)place;
     *out->at++ = 0;
     return true;
 }
 
-static inline bool evq_pack_string(evq_packer *out, const void *place) {
+EVQ_INLINE bool evq_pack_string(evq_packer *out, const void *place) {
     const char *string = *(const char *const *)place;
     if (!string) string = "";
     const size_t size = strlen(string) + 1;
@@ -149,7 +149,7 @@ static inline bool evq_pack_string(evq_packer *out, const void *place) {
     return true;
 }
 
-static inline bool evq_pack_variant(evq_packer *out, const void *place) {
+EVQ_INLINE bool evq_pack_variant(evq_packer *out, const void *place) {
     const evq_variant *variant = (const evq_variant *)place;
     if (!evq_pack_room(out, 1)) return false;
     *out->at++ = (uint8_t)variant->kind;
@@ -164,8 +164,8 @@ static inline bool evq_pack_variant(evq_packer *out, const void *place) {
 }
 
 /* A fixed array. Its items take `size` bytes of memory each, and are numbers if `step` is NULL. */
-static inline bool evq_pack_items(evq_packer *out, const void *items, size_t size, size_t count,
-                                  evq_pack_step step) {
+EVQ_INLINE bool evq_pack_items(evq_packer *out, const void *items, size_t size, size_t count,
+                               evq_pack_step step) {
     if (!step) return evq_pack_numbers(out, items, size, count);
     for (size_t i = 0; i < count; i++) {
         if (!step(out, (const char *)items + i * size)) return false;
@@ -174,8 +174,8 @@ static inline bool evq_pack_items(evq_packer *out, const void *items, size_t siz
 }
 
 /* A `[]` field, each of whose items takes at least `wire_size` bytes. */
-static inline bool evq_pack_array(evq_packer *out, const void *place, size_t size, size_t wire_size,
-                                  evq_pack_step step) {
+EVQ_INLINE bool evq_pack_array(evq_packer *out, const void *place, size_t size, size_t wire_size,
+                               evq_pack_step step) {
     evq_array array;
     memcpy(&array, place, sizeof array);
     const uint32_t count = (uint32_t)array.count;
@@ -226,20 +226,20 @@ EVQ_ALWAYS_INLINE evq_status evq_unpack_end(const evq_unpacker *in, evq_reader *
     return EVQ_OK;
 }
 
-static inline evq_status evq_unpack_id(evq_reader *reader, const evq_schema *schema, evq_type type,
-                                       uint32_t id, evq_error *error) {
+EVQ_INLINE evq_status evq_unpack_id(evq_reader *reader, const evq_schema *schema, evq_type type, uint32_t id,
+                                    evq_error *error) {
     evq_unpacker in;
     if (evq_unpack_begin(&in, reader, id, 0)) return evq_unpack_end(&in, reader);
     return evq_wire_refuse(reader, schema, type, true, error);
 }
 
-static inline bool evq_unpack_bool(evq_unpacker *in, void *place) {
+EVQ_INLINE bool evq_unpack_bool(evq_unpacker *in, void *place) {
     const uint8_t byte = *in->at++;
     *(bool *)place = byte & 1;
     return byte <= 1;
 }
 
-static inline bool evq_unpack_empty(evq_unpacker *in, void *place) {
+EVQ_INLINE bool evq_unpack_empty(evq_unpacker *in, void *place) {
     *(char *)place = 0;
     return *in->at++ == 0;
 }
@@ -265,7 +265,7 @@ EVQ_ALWAYS_INLINE const uint8_t *evq_wire_find_zero(const uint8_t *at, const uin
     return (const uint8_t *)memchr(at, 0, (size_t)(end - at));
 }
 
-static inline bool evq_unpack_string(evq_unpacker *in, void *place) {
+EVQ_INLINE bool evq_unpack_string(evq_unpacker *in, void *place) {
     const uint8_t *terminator = evq_wire_find_zero(in->at, in->end);
     if (EVQ_UNLIKELY(!terminator)) return false;
     *(const char **)place = (const char *)in->at;
@@ -273,7 +273,7 @@ static inline bool evq_unpack_string(evq_unpacker *in, void *place) {
     return true;
 }
 
-static inline bool evq_unpack_variant(evq_unpacker *in, void *place) {
+EVQ_INLINE bool evq_unpack_variant(evq_unpacker *in, void *place) {
     evq_variant *variant = (evq_variant *)place;
     if (!evq_unpack_room(in, 1)) return false;
     *variant = evq_nothing();
@@ -288,8 +288,8 @@ static inline bool evq_unpack_variant(evq_unpacker *in, void *place) {
     }
 }
 
-static inline bool evq_unpack_items(evq_unpacker *in, void *items, size_t size, size_t count,
-                                    evq_unpack_step step) {
+EVQ_INLINE bool evq_unpack_items(evq_unpacker *in, void *items, size_t size, size_t count,
+                                 evq_unpack_step step) {
     if (!step) return evq_unpack_numbers(in, items, size, count);
     for (size_t i = 0; i < count; i++) {
         if (!step(in, (char *)items + i * size)) return false;
@@ -297,8 +297,8 @@ static inline bool evq_unpack_items(evq_unpacker *in, void *items, size_t size, 
     return true;
 }
 
-static inline bool evq_unpack_array(evq_unpacker *in, void *place, size_t size, size_t alignment,
-                                    size_t wire_size, evq_unpack_step step) {
+EVQ_INLINE bool evq_unpack_array(evq_unpacker *in, void *place, size_t size, size_t alignment,
+                                 size_t wire_size, evq_unpack_step step) {
     uint32_t count = 0;
     if (!evq_unpack_room(in, sizeof count)) return false;
     evq_unpack_number(in, &count, sizeof count);

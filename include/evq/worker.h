@@ -25,6 +25,20 @@ extern "C" {
  * thread. */
 EVQ_API evq_bus *evq_worker_create(evq_bus *bus, size_t ring_size);
 
+/* Any zero field means the default, and so does NULL for the whole. */
+typedef struct evq_worker_options {
+    size_t ring_size;
+    /* Called on the worker's thread after each post, once a dispatch would find it. So a loop that it wakes,
+     * as with uv_async_send or an eventfd, misses nothing. It must not call the bus. */
+    void (*wake)(void *user);
+    void *user;
+    /* Delays count from the `now` of the dispatch that admits the event, if that runs its phase, rather than
+     * from a clock that has stood still while the loop slept. */
+    bool counts_from_dispatch;
+} evq_worker_options;
+
+EVQ_API evq_bus *evq_worker_create_with(evq_bus *bus, const evq_worker_options *options);
+
 /* Ends a worker, on the bus's thread, once its own thread has finished with it. What it posted still enters
  * at the next dispatch. */
 EVQ_API void evq_worker_destroy(evq_bus *worker);

@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/fields.h"
 
-/* One walk over every pointer in a struct serves all four jobs. */
-typedef enum job { MEASURE, CHECK, COPY, REBASE } job;
+/* One walk over every pointer in a struct serves all five jobs. */
+typedef enum job { MEASURE, CHECK, MEND, COPY, REBASE } job;
 
 typedef struct walk {
     job job;
@@ -30,7 +30,10 @@ static bool add_room(walk *w, const evq_field *field, size_t count, size_t item_
 }
 
 static bool walk_string(walk *w, const evq_field *field, const char **string) {
-    if (w->job == CHECK) return *string != NULL;
+    if (w->job == MEND && !*string) *string = "";
+    if (w->job == CHECK && !*string)
+        evqi_error_set(w->error, EVQ_ERROR_VALUE, "`%s` holds a NULL string", field->name);
+    if (w->job == CHECK || w->job == MEND) return *string != NULL;
     if (w->job == REBASE) {
         *string = w->place + ((uintptr_t)*string - w->moved);
         return true;
@@ -58,7 +61,7 @@ static bool walk_array(walk *w, const evq_field *field, char *place, evq_array *
                        array->count);
         return false;
     }
-    if (w->job == CHECK) return true;
+    if (w->job == CHECK || w->job == MEND) return true;
     const size_t item_size = evqi_item_size(field);
     const size_t alignment = evqi_item_alignment(field);
     if (w->job == MEASURE) {
@@ -99,8 +102,12 @@ static bool walk_struct(walk *w, const evq_struct_info *info, char *parent) {
             !walk_array(w, field, parent + field->offset, &array)) {
             return false;
         }
+        /* A `[]` field's items are const. */
+        walk *for_items = w->job == MEND && field->shape == EVQ_SHAPE_VARIABLE_ARRAY
+                              ? &(walk){.job = CHECK, .error = w->error}
+                              : w;
         for (size_t j = 0; items_point && j < array.count; j++) {
-            if (!walk_item(w, field, (char *)array.items + j * evqi_item_size(field))) return false;
+            if (!walk_item(for_items, field, (char *)array.items + j * evqi_item_size(field))) return false;
         }
     }
     return true;
@@ -118,6 +125,21 @@ evq_status evqi_args_measure(const evq_struct_info *info, const void *args, size
 bool evqi_args_are_ready(const evq_struct_info *info, const void *args) {
     walk w = {.job = CHECK};
     return !info->has_indirect || walk_struct(&w, info, (char *)args);
+}
+
+evq_status evqi_args_mend(const evq_struct_info *info, void *args, evq_error *error) {
+    walk w = {.job = MEND, .error = error};
+    return !info->has_indirect || walk_struct(&w, info, args) ? EVQ_OK : EVQ_ERROR_VALUE;
+}
+
+size_t evqi_args_alignment(const evq_struct_info *info) {
+    size_t most = info->alignment;
+    for (uint32_t i = 0; info->has_indirect && i < info->field_count; i++) {
+        const evq_field *field = &info->fields[i];
+        const size_t alignment = field->kind == EVQ_KIND_STRUCT ? evqi_args_alignment(field->struct_info) : 1;
+        if (alignment > most) most = alignment;
+    }
+    return most;
 }
 
 void evqi_args_copy(const evq_struct_info *info, const void *args, void *place) {

@@ -18,6 +18,12 @@ void evqi_args_copy(const evq_struct_info *info, const void *args, void *place);
 /* Whether a handler could be given `args` as they are: they can be copied, and no string is NULL. */
 bool evqi_args_are_ready(const evq_struct_info *info, const void *args);
 
+/* Makes them so where they are, by turning NULL strings into "". It fails on one in a `[]` field's items. */
+evq_status evqi_args_mend(const evq_struct_info *info, void *args, evq_error *error);
+
+/* The alignment that keeps a copy's arrays aligned too, wherever it is moved. */
+size_t evqi_args_alignment(const evq_struct_info *info);
+
 /* Mends the pointers in a copy whose bytes were moved to `args` from the address `old_place`. */
 void evqi_args_rebase(const evq_struct_info *info, void *args, uintptr_t old_place);
 

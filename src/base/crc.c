@@ -12,7 +12,7 @@
     SPAN_7(x, a, b, c, d, e, f, g), SPAN_7((x) ^ (h), a, b, c, d, e, f, g)
 
 /* Table n holds the remainder of each byte followed by n zero bytes, so that eight are taken at a time. */
-static const uint32_t tables[8][256] = {
+static const uint32_t crc_tables[8][256] = {
     {SPAN_8(0, 0x77073096, 0xee0e612c, 0x076dc419, 0x0edb8832, 0x1db71064, 0x3b6e20c8, 0x76dc4190,
             0xedb88320)},
     {SPAN_8(0, 0x191b3141, 0x32366282, 0x646cc504, 0xc8d98a08, 0x4ac21251, 0x958424a2, 0xf0794f05,
@@ -35,10 +35,10 @@ uint32_t evqi_crc(uint32_t crc, const void *data, size_t size) {
     const uint8_t *at = data;
     crc = ~crc;
     for (; size >= 8; size -= 8, at += 8) {
-        crc = tables[7][(crc ^ at[0]) & 255] ^ tables[6][(crc >> 8 ^ at[1]) & 255] ^
-              tables[5][(crc >> 16 ^ at[2]) & 255] ^ tables[4][crc >> 24 ^ at[3]] ^ tables[3][at[4]] ^
-              tables[2][at[5]] ^ tables[1][at[6]] ^ tables[0][at[7]];
+        crc = crc_tables[7][(crc ^ at[0]) & 255] ^ crc_tables[6][(crc >> 8 ^ at[1]) & 255] ^
+              crc_tables[5][(crc >> 16 ^ at[2]) & 255] ^ crc_tables[4][crc >> 24 ^ at[3]] ^
+              crc_tables[3][at[4]] ^ crc_tables[2][at[5]] ^ crc_tables[1][at[6]] ^ crc_tables[0][at[7]];
     }
-    for (; size; size--, at++) crc = tables[0][(crc ^ *at) & 255] ^ crc >> 8;
+    for (; size; size--, at++) crc = crc_tables[0][(crc ^ *at) & 255] ^ crc >> 8;
     return ~crc;
 }

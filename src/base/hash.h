@@ -18,9 +18,11 @@ static inline uint32_t evqi_hash_serial(uint64_t serial, uint32_t mask) {
     return (uint32_t)(serial * UINT64_C(0x10534b6a9) >> 32) & mask;
 }
 
-/* The same for targets, which may also be pointers, or differ only in their high bits. */
-static inline uint32_t evqi_hash_target(evq_target target, uint32_t mask) {
-    return evqi_hash_serial(target + (target >> 32) * UINT32_C(0x9e3779b9), mask);
+/* Every bit of the result depends on every bit of `number`, and no two numbers give the same. */
+static inline uint64_t evqi_scramble(uint64_t number) {
+    number = (number ^ number >> 32) * EVQI_GOLDEN_RATIO;
+    number = (number ^ number >> 32) * EVQI_GOLDEN_RATIO;
+    return number ^ number >> 32;
 }
 
 #endif

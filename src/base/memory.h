@@ -1,22 +1,14 @@
-/* Where a bus's bytes come from: the caller's allocator or one fixed block, under an optional cap. */
+/* An allocator that is known to be whole: the caller's, or else malloc and free. */
 #ifndef EVQI_MEMORY_H
 #define EVQI_MEMORY_H
 
 #include <evq/evq.h>
 
-#include "base/huge_pages.h"
-
-typedef struct evqi_gap evqi_gap;
-
 typedef struct evqi_memory {
-    evq_allocator allocator; /* without functions for a fixed block, */
-    evqi_gap *gaps;          /* whose free parts are these, by address */
-    size_t cap;              /* SIZE_MAX for none */
-    size_t bytes, peak_bytes;
-    evqi_slabs slabs; /* only with malloc and no cap */
+    evq_allocator allocator;
 } evqi_memory;
 
-/* Reads the allocator, block and cap of a config, which may be NULL. */
+/* Reads the allocator of a config, which may be NULL. */
 evq_status evqi_memory_init(evqi_memory *memory, const evq_config *config, evq_error *error);
 
 /* Returns memory aligned as malloc's is, or NULL. */

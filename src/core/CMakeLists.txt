@@ -1,6 +1,4 @@
 target_sources(evq PRIVATE
-  backlog.c bus.c cancel.c census.c deliver.c dispatch.c drain.c listen.c listeners.c observer.c
-  pending.c post.c quick_post.c replace.c runaway.c send.c snapshot.c visit.c worker.c
-  pool.c pool_image.c
-  queue/index.c queue/lane.c queue/queue.c
-  timeline/bucket.c timeline/sort.c timeline/timeline.c timeline/wheel.c)
+  batch.c bus.c cancel.c create.c deliver.c directory.c dispatch.c errors.c index.c listen.c listener_array.c
+  listeners.c modules.c pending.c pool.c post.c queue.c runaway.c schedule.c send.c snapshot.c table.c timeline.c
+  tree.c types.c visit.c wheel.c worker.c)

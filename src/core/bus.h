@@ -3,129 +3,215 @@
 #define EVQI_BUS_H
 
 #include "base/error.h"
-#include "core/backlog.h"
-#include "core/census.h"
 #include "core/listeners.h"
 #include "core/observer.h"
-#include "core/queue/queue.h"
+#include "core/queue.h"
 
-/* Set by the first worker, so that a program without workers does not link them. */
-typedef struct evqi_worker_calls {
-    evq_handle (*post)(evq_bus *worker, evq_type type, evq_target target, const void *args, size_t args_size,
-                       const evq_when *when);
-    void (*admit)(evq_bus *bus);
-    void (*destroy_all)(evq_bus *bus);
-} evqi_worker_calls;
-
-/* A post that began the quick way and could not go on. */
-typedef struct evqi_staged_post {
-    _Alignas(evqi_max_align) char args[EVQ_GLUE_LARGEST_QUICK];
-    evq_type type;
-    evq_target target;
-    const evqi_record *queued; /* if set, the post is in the queue, and only the observer has to be told */
-    evq_when when;
-    const evq_schema *schema;
-} evqi_staged_post;
-
-struct evq_bus {
-    evq_bus_head head; /* it begins as an evq_glue_bus does */
-    evq_glue_calls calls;
-    evqi_queue queue;
-    const evq_schema *schema;
-    evqi_observer *observers;
-    evqi_observer
-        *quick_observer; /* the only one, if it has `timed_post` and no runaway is being watched for */
-    uint32_t nesting_limit;
-    bool is_worker; /* then only the site, `staged`, the schema, the worker calls and the errors are in use */
-    bool is_dispatching;
-    uint64_t cancelled, unheard;
-    uint64_t posted_bias; /* see evq_get_stats */
-    evqi_listeners listeners;
-    evqi_backlog backlog;
-
-    evq_event current_event; /* here, so that it outlives a poll */
-    evq_event drained_event; /* for a run from a timeline, with what never changes filled in */
-    evqi_staged_post staged;
-    uint64_t runaway_limit;
-    bool is_watching;        /* for a runaway */
-    evq_type delivered_type; /* while watching: that of the innermost delivery */
-    evq_type *causes;        /* while watching: for each type, the last one whose handler posted or sent it */
-
-    const evqi_worker_calls *worker_calls;
-    struct evqi_worker *workers;
-    void *scratch; /* for evq_visit_pending, kept for the next call */
-    size_t scratch_size;
-    evqi_memory memory;
-    evqi_census census;
-
+/* How a bus begins, and a worker too. Through a pointer that may be a worker's, only this can be used. */
+typedef struct evqi_port {
+    evq_bus_head head;
+    bool is_worker;
+    /* Set by the first worker, so that a program without workers does not link them. */
+    const struct evqi_worker_calls *worker_calls;
+    evq_bus *bus; /* itself, or the worker's */
     void (*on_error)(const evq_error *error, void *user);
     void *error_user;
     evq_error error;
+} evqi_port;
+
+/* A worker reads its bus's types only between `enter` and `leave`, and they change only between `hold` and
+ * `let_go`. */
+typedef struct evqi_worker_calls {
+    void (*enter)(evq_bus *worker);
+    void (*leave)(evq_bus *worker);
+    /* Where arguments of `size` bytes go, or NULL after reporting. */
+    void *(*reserve)(evq_bus *worker, const evqi_type *type, evq_target target, size_t size,
+                     const evq_when *when);
+    evq_handle (*commit)(evq_bus *worker);
+
+    void (*hold)(evq_bus *bus);
+    void (*let_go)(evq_bus *bus);
+    void (*drop_types)(evq_bus *bus, evq_type first, uint32_t count); /* while they are held */
+    /* As a dispatch of `phases` begins, which may be EVQ_NO_PHASE for a run. */
+    void (*admit)(evq_bus *bus, evq_phase phases, evq_time now);
+} evqi_worker_calls;
+
+/* The types that fill a bus, as last counted. */
+typedef struct evqi_census {
+    uint64_t serial; /* 0 if it must be taken again */
+    size_t pending;
+    evq_type largest[3]; /* or EVQ_NO_TYPE */
+} evqi_census;
+
+struct evq_bus {
+    evqi_port port;
+    evqi_types types;
+    evqi_queue queue;
+    evqi_listeners listeners;
+    const evq_schema *schema; /* the first, or while there are others, the view of them all */
+    const evq_schema *first_schema;
+    uint64_t first_identity;
+    struct evqi_modules *modules; /* NULL until a second schema is added */
+
+    uint32_t depth, nesting_limit; /* of deliveries */
+    uint32_t locks; /* dispatches, loads, saves and visits under way, which refuse a dispatch */
+    uint32_t visits;
+    uint64_t posted, delivered, sent, cancelled, unheard;
+
+    /* The dispatch under way, and the one left open. */
+    evqi_progress running, kept;
+    bool is_dispatching, is_admitting;
+    bool is_stopping;
+    uint64_t full_allowance; /* in a run: what the allowance was when it was last renewed */
+    evq_event event;         /* the one from the queue; here, so that it outlives a poll */
+
+    struct evqi_cursor *cursors; /* for the innermost delivery that has several lists to merge */
+    uint32_t cursor_capacity;
+    uint64_t first_unheard_id;  /* the listeners from here on were added since a delivery last began, */
+    uint64_t deliveries_before; /* if this is still how many have */
+
+    /* A post that is waiting for its arguments to be written. */
+    evqi_record *unfinished;
+    evq_when unfinished_when;
+
+    evqi_observer *observers;
+    struct evqi_worker *workers;
+    uint64_t runaway_limit;
+    bool is_watching;        /* for a runaway */
+    evq_type delivered_type; /* while watching: that of the innermost delivery */
+    evqi_census census;
+
+    evqi_memory memory; /* the heap, for buffers */
+    evqi_heap heap;
+    evqi_phase phases[];
 };
 
-_Static_assert(offsetof(evq_bus, queue) == offsetof(evq_glue_bus, queue), "glue.h reads a bus too");
+/* ---- Reports ---- */
 
-/* Tells the error hook, and returns the status. evqi_report does so for what is in `bus->error` already. */
+/* Tells the error hook, and returns the status. evqi_report does so for what is in the port already. `bus`
+ * may be a worker. */
 evq_status evqi_fail(evq_bus *bus, evq_status status, const char *format, ...) EVQ_PRINTF(3, 4);
 evq_status evqi_report(evq_bus *bus);
 
 /* Reports that there is no memory to `verb` `noun`, and names the types that fill the bus. */
 evq_status evqi_fail_for_memory(evq_bus *bus, const char *verb, const char *noun);
 
-/* The checks below report what they refuse. `function` names the caller. */
+/* `bus` may be a worker that has entered. */
+static inline const evq_type_info *evqi_info_of(const evq_bus *bus, evq_type type) {
+    return &bus->port.bus->schema->types[type];
+}
+
+/* ---- Checks, which report what they refuse. `function` names the caller. ---- */
 
 bool evqi_refuse_worker(evq_bus *bus, const char *function);
+evq_status evqi_refuse_busy(evq_bus *bus, const char *function);
+bool evqi_refuse_phase(evq_bus *bus, const char *function);
+
+/* For a type that generated code knows by this name and by a key that the bus does not have. */
+void evqi_refuse_key(evq_bus *bus, const char *name);
 
 /* Whether `bus` is a bus: not NULL, and not a worker. If not, the status is EVQ_ERROR_ARGUMENT. */
-static inline bool evqi_is_bus(evq_bus *bus, const char *function) {
-    return bus && (!bus->is_worker || evqi_refuse_worker(bus, function));
-}
-
-static inline void evqi_catch_up(evq_bus *bus) {
-    if (EVQ_UNLIKELY(bus->backlog.count)) evqi_backlog_clear(bus);
-}
-
-/* evqi_is_bus, and then clears the backlog. Nearly every public function begins with it. */
 static inline bool evqi_check_bus(evq_bus *bus, const char *function) {
-    if (!evqi_is_bus(bus, function)) return false;
-    evqi_catch_up(bus);
-    return true;
+    return EVQ_LIKELY(bus) && (EVQ_LIKELY(!bus->port.is_worker) || evqi_refuse_worker(bus, function));
 }
-
-void evqi_refuse_busy(evq_bus *bus, const char *function);
-bool evqi_refuse_type(evq_bus *bus, evq_type type, const char *function);
-bool evqi_refuse_phase(evq_bus *bus, const char *function);
-bool evqi_refuse_schema(evq_bus *bus, const evq_schema *schema, evq_type type);
 
 /* That, and that no handler or visitor is running. */
 static inline evq_status evqi_check_idle(evq_bus *bus, const char *function) {
     if (!evqi_check_bus(bus, function)) return EVQ_ERROR_ARGUMENT;
-    if (!bus->calls.depth && !bus->is_dispatching && !bus->queue.pins) return EVQ_OK;
-    evqi_refuse_busy(bus, function);
-    return EVQ_ERROR_BUSY;
+    return EVQ_LIKELY(!(bus->depth | bus->locks)) ? EVQ_OK : evqi_refuse_busy(bus, function);
 }
 
-static inline bool evqi_check_type(evq_bus *bus, evq_type type, const char *function) {
-    return EVQ_LIKELY(type < bus->schema->type_count) || evqi_refuse_type(bus, type, function);
-}
+/* The rest take a worker that has entered, too. */
 
 static inline bool evqi_check_phase(evq_bus *bus, evq_phase phase, const char *function) {
-    return EVQ_LIKELY(phase < bus->schema->phase_count) || evqi_refuse_phase(bus, function);
+    return EVQ_LIKELY(phase < bus->port.bus->queue.phase_count) || evqi_refuse_phase(bus, function);
 }
 
-/* That `schema` is the bus's. `bus` may be a worker, or NULL. */
-static inline bool evqi_check_schema(evq_bus *bus, const evq_schema *schema, evq_type type) {
-    return bus && (EVQ_LIKELY(schema == bus->schema) || evqi_refuse_schema(bus, schema, type));
-}
+/* The slot of a type, or NULL. */
+evqi_type *evqi_check_type(evq_bus *bus, evq_type type, const char *function);
 
-/* Memory from the bus's allocator, under its cap. It reports nothing, and may clear the backlog. */
+/* The slot for an event of any schema, or NULL. It sets `*phase` to the event's, as the bus numbers them. */
+evqi_type *evqi_check_event_type(evq_bus *bus, const evq_event *event, evq_phase *phase,
+                                 const char *function);
+
+/* That an event of `type` can be made from `args`. Returns its arguments, or NULL. `verb` is such as "post".
+ */
+const void *evqi_check_args(evq_bus *bus, const evqi_type *type, const void *args, const char *verb);
+
+/* Sets `*size` to what the arguments measure, unless they cannot be copied. */
+bool evqi_check_size(evq_bus *bus, const evqi_type *type, const void *args, const char *verb, size_t *size);
+
+/* ---- For the rest of the library ---- */
+
+/* Memory from the bus's heap, aligned to a grain. It reports nothing. */
 void *evqi_allocate(evq_bus *bus, size_t size);
 void evqi_release(evq_bus *bus, void *place, size_t size);
 
-/* Clears the backlog, and gives the allocator whatever the bus can do without. */
-void evqi_release_spare_memory(evq_bus *bus);
+/* Between these, the caller's own functions cannot dispatch, load or destroy the bus. */
+static inline void evqi_lock(evq_bus *bus) {
+    bus->locks++;
+}
 
-/* Call it after changing the observers, `is_watching` or the whole queue. */
-void evqi_review_shortcuts(evq_bus *bus);
+static inline void evqi_unlock(evq_bus *bus) {
+    bus->locks--;
+}
+
+static inline evq_time evqi_clock(const evq_bus *bus, evq_phase phase) {
+    return bus->phases[phase].clock;
+}
+
+/* SIZE_MAX for none. */
+static inline size_t evqi_memory_cap(const evq_bus *bus) {
+    return bus->heap.cap;
+}
+
+static inline uint64_t evqi_next_serial(const evq_bus *bus) {
+    return bus->queue.serial;
+}
+
+/* Uses up a turn in the order of posting, as the post that a replay has to leave out did. */
+static inline void evqi_skip_serial(evq_bus *bus) {
+    bus->queue.serial++;
+}
+
+/* The dispatch that a save made now would leave open: the one under way, or else the one left open. */
+static inline evqi_progress evqi_open_dispatch(const evq_bus *bus) {
+    return bus->is_dispatching && bus->running.is_open ? bus->running : bus->kept;
+}
+
+/* Describes the pending event with this handle, or returns false. */
+bool evqi_find_entry(evq_bus *bus, evq_handle handle, evqi_entry *entry);
+
+/* The public views of an entry. For a paused one, `time` is when it would be due if resumed now. */
+evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry);
+evq_pending evqi_pending_view(evq_bus *bus, const evqi_entry *entry);
+
+/* ---- Observers, who are told in order of attaching ---- */
+
+void evqi_observer_attach(evq_bus *bus, evqi_observer *observer);
+void evqi_observer_detach(evq_bus *bus, evqi_observer *observer);
+
+/* For the core. Fills in `is_from_handler` and `site`. */
+void evqi_observe_call(evq_bus *bus, evqi_call *call);
+
+/* Call it after changing the observers or `is_watching`. */
+static inline void evqi_review_observers(evq_bus *bus) {
+    bus->port.head.is_observed = bus->observers || bus->is_watching;
+}
+
+static inline bool evqi_is_observed(const evq_bus *bus) {
+    return EVQ_UNLIKELY(bus->port.head.is_observed);
+}
+
+/* Call it at the end of whatever may have removed listeners or ended a delivery. */
+static inline void evqi_settle(evq_bus *bus) {
+    if (EVQ_LIKELY(!bus->listeners.unsettled) || bus->depth) return;
+    evqi_lock(bus);
+    evqi_listeners_settle(&bus->listeners);
+    evqi_unlock(bus);
+}
+
+/* Checks every invariant of the bus's structures, in a build with EVQ_CHECKS. */
+void evqi_validate(evq_bus *bus);
 
 #endif

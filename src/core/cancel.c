@@ -1,65 +1,81 @@
 #include "core/cancel.h"
 
-#include "core/post.h"
-
-static void tell_observers(evq_bus *bus, evqi_ref ref) {
-    const evqi_entry entry = evqi_queue_entry(&bus->queue, ref);
+EVQ_NOINLINE static void observe_cancelled(evq_bus *bus, const evqi_record *record) {
+    const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
     const evq_event event = evqi_event_of(bus, &entry);
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->cancelled) observer->cancelled(observer, &event);
     }
 }
 
-static inline void cancel_record(evq_bus *bus, evqi_ref ref) {
-    if (EVQ_UNLIKELY(bus->observers)) tell_observers(bus, ref);
-    evqi_queue_remove(&bus->queue, ref);
+static inline void cancel_record(evqi_record *record, void *user) {
+    evq_bus *bus = user;
+    if (evqi_is_observed(bus)) observe_cancelled(bus, record);
     bus->cancelled++;
+    evqi_queue_remove(&bus->queue, record);
 }
 
-EVQ_NOINLINE static bool cancel_now(evq_bus *bus, evq_handle handle) {
-    const evqi_ref ref = evqi_check_bus(bus, "evq_cancel") ? evqi_queue_find(&bus->queue, handle.id) : 0;
-    if (!ref) return false;
-    if (EVQ_UNLIKELY(bus->observers))
-        evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_CANCEL, .handle = handle});
-    cancel_record(bus, ref);
-    return true;
+EVQ_NOINLINE static void observe_cancel(evq_bus *bus, evq_handle handle) {
+    evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_CANCEL, .handle = handle});
 }
 
 bool evq_cancel(evq_bus *bus, evq_handle handle) {
-    return (bus && evqi_backlog_cancel(bus, handle.id)) || cancel_now(bus, handle);
+    evqi_record *record = evqi_check_bus(bus, __func__) ? evqi_queue_find(&bus->queue, handle.id) : NULL;
+    if (!record) return false;
+    if (evqi_is_observed(bus)) observe_cancel(bus, handle);
+    cancel_record(record, bus);
+    return true;
 }
 
-static inline bool matches(const evq_bus *bus, const evqi_filter *filter, const evqi_record *record) {
-    if (filter->has_target && record->target != filter->target) return false;
-    if (filter->has_sender && evqi_record_extras(record).sender != filter->sender) return false;
-    return filter->type == EVQ_NO_TYPE || evq_type_is(bus->schema, record->type, filter->type);
+/* ---- In bulk ---- */
+
+typedef struct sweep {
+    evq_bus *bus;
+    evqi_filter filter;
+    evq_type first_type;
+    uint32_t type_count;
+} sweep;
+
+static void cancel_if_matching(evqi_record *record, void *user) {
+    const sweep *s = user;
+    if (record->type - s->first_type >= s->type_count) return;
+    if (s->filter.has_sender && evqi_record_sender(record) != s->filter.sender) return;
+    if (s->filter.type == EVQ_NO_TYPE || evqi_types_derives(&s->bus->types, record->type, s->filter.type))
+        cancel_record(record, s->bus);
 }
 
-EVQ_ALWAYS_INLINE size_t cancel_each(evq_bus *bus, const evqi_filter *filter) {
-    evqi_queue *queue = &bus->queue;
-    const size_t before = evqi_queue_pending(queue);
-    if (queue->index.handles.count < before) evqi_queue_index_lanes(queue);
-    if (filter->has_target && filter->target != EVQ_ALL) {
-        for (evqi_ref ref = *evqi_target_chain(&queue->index, filter->target), next; ref; ref = next) {
-            const evqi_record *record = evqi_record_at(&queue->pool, ref);
-            next = record->next_by_target;
-            if (matches(bus, filter, record)) cancel_record(bus, ref);
-        }
-    } else {
-        evqi_queue_shrink(queue);
-        evqi_index_walk walk = {0};
-        for (evqi_ref ref;
-             evqi_queue_pending(queue) && (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
-            if (matches(bus, filter, evqi_record_at(&queue->pool, ref))) cancel_record(bus, ref);
-        }
+static void sweep_everything(sweep *s) {
+    evqi_queue_prepare_walk(&s->bus->queue);
+    evqi_index_visit(&s->bus->queue.index, cancel_if_matching, s);
+}
+
+/* Broadcasts are listed by type, and so are a busy target's events, once it has been searched for one. */
+static void sweep_target(sweep *s) {
+    evq_bus *bus = s->bus;
+    const evq_type type = s->filter.type;
+    const bool is_exact = type != EVQ_NO_TYPE && !bus->types.slots[type].is_base;
+    evqi_queue_index_fresh(&bus->queue);
+    if (s->filter.target != EVQ_ALL || type == EVQ_NO_TYPE || is_exact) {
+        evqi_index_visit_target(&bus->queue.index, &bus->types, s->filter.target,
+                                is_exact ? type : EVQ_NO_TYPE, cancel_if_matching, s);
+        return;
     }
-    return before - evqi_queue_pending(queue);
+    for (evq_type each = 0; each < bus->types.count; each++) {
+        if (evqi_types_derives(&bus->types, each, type))
+            evqi_index_visit_target(&bus->queue.index, &bus->types, EVQ_ALL, each, cancel_if_matching, s);
+    }
 }
 
 size_t evqi_cancel_matching(evq_bus *bus, evqi_filter filter) {
-    if (bus->observers)
-        evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_CANCEL_MATCHING, .filter = filter});
-    return cancel_each(bus, &filter);
+    if (evqi_is_observed(bus))
+        evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_CANCEL_MATCHING, .filter = filter});
+    const size_t before = bus->queue.pending;
+    (filter.has_target ? sweep_target : sweep_everything)(&(sweep){bus, filter, 0, UINT32_MAX});
+    return before - bus->queue.pending;
+}
+
+void evqi_cancel_types(evq_bus *bus, evq_type first, uint32_t count) {
+    sweep_everything(&(sweep){bus, {.type = EVQ_NO_TYPE}, first, count});
 }
 
 size_t evq_cancel_type(evq_bus *bus, evq_type type) {
@@ -93,15 +109,18 @@ size_t evq_cancel_all(evq_bus *bus) {
 }
 
 void evq_forget(evq_bus *bus, evq_target target) {
-    if (bus && target != EVQ_ALL && evqi_backlog_forget(bus, target)) return;
     if (!evqi_check_bus(bus, __func__)) return;
     if (target == EVQ_ALL) {
         evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_forget refuses EVQ_ALL; evq_cancel_all cancels every event");
         return;
     }
-    const evqi_filter filter = {.type = EVQ_NO_TYPE, .has_target = true, .target = target};
-    if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_FORGET, .filter = filter});
-    cancel_each(bus, &filter);
-    evqi_listeners_forget_target(&bus->listeners, target, bus->calls.age);
-    evqi_listeners_forget_owner(&bus->listeners, target);
+    if (evqi_is_observed(bus)) {
+        const evqi_filter filter = {.type = EVQ_NO_TYPE, .has_target = true, .target = target};
+        evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_FORGET, .filter = filter});
+    }
+    EVQ_PREFETCH(*evqi_table_chain(&bus->listeners.targets, target));
+    evqi_queue_index_fresh(&bus->queue);
+    evqi_index_visit_target(&bus->queue.index, &bus->types, target, EVQ_NO_TYPE, cancel_record, bus);
+    evqi_listeners_forget(&bus->listeners, target);
+    evqi_settle(bus);
 }

@@ -1,159 +1,125 @@
 #include "core/deliver.h"
 
-#include "base/schema.h"
-
-static inline evq_flow call(evqi_listeners *listeners, evqi_listener *listener, const evq_event *event) {
-    if (EVQ_UNLIKELY(listener->is_once)) evqi_listeners_remove(listeners, listener);
-    return listener->thunk(event, listener->handler, listener->user);
+bool evqi_reserve_cursors(evq_bus *bus, uint32_t ancestors) {
+    /* Two lists for the type, for each ancestor, and for any type. */
+    const uint32_t count = 2 * (ancestors + 2);
+    if (count <= bus->cursor_capacity) return true;
+    evqi_cursor *cursors = evqi_heap_allocate(&bus->heap, count * sizeof *cursors, EVQI_FOR_BUS);
+    if (!cursors) return false;
+    evqi_heap_release(&bus->heap, bus->cursors);
+    bus->cursors = cursors;
+    bus->cursor_capacity = count;
+    return true;
 }
 
-/* A place in one of the sorted lists that an event's listeners are in. */
-typedef struct cursor {
-    evqi_listener *at;
-    evqi_link link;
-} cursor;
-
-/* Two lists for each type in the lineage, and two for any type. */
-enum { MOST_CURSORS = 2 * EVQI_MAX_LINEAGE + 2 };
-
-/* A target's list also holds its listeners of other types, and those of targets with the same hash. */
-static inline bool is_for(const evqi_listener *listener, const evq_event *event, bool is_derived) {
-    if (listener->target != event->target) return false;
-    if (listener->type == event->type || listener->type == EVQ_NO_TYPE) return true;
-    return is_derived && evq_type_is(event->schema, event->type, listener->type);
+evq_flow evqi_call_once(evq_bus *bus, const evq_event *event, const evqi_listener *listener) {
+    const evqi_listener once = *listener;
+    EVQI_ASSERT(once.flags == EVQI_IS_ONCE);
+    evqi_listeners_remove(&bus->listeners, evqi_listeners_find(&bus->listeners, once.id));
+    return once.thunk(event, once.handler, once.user);
 }
 
-/* The first listener from `at` on that hears this delivery. */
-static inline evqi_listener *seek(evqi_listener *at, evqi_link link, const evq_event *event,
-                                  uint64_t delivery, bool is_derived) {
-    while (at &&
-           (at->deaf_through >= delivery || (link == EVQI_BY_TARGET && !is_for(at, event, is_derived)))) {
-        at = at->next[link];
-    }
-    return at;
-}
+/* ---- Merging lists ---- */
 
-static inline size_t open_audience(evqi_listeners *listeners, evqi_audience *audience, bool is_broadcast,
-                                   cursor *cursors, size_t count) {
-    if (audience->is_general_unsorted ||
-        (is_broadcast && (audience->is_targeted_unsorted || evqi_audience_lacks_targeted_list(audience)))) {
-        evqi_audience_prepare(listeners, audience, is_broadcast);
-    }
-    if (audience->general) cursors[count++] = (cursor){audience->general, EVQI_BY_TYPE};
-    if (is_broadcast && audience->targeted) cursors[count++] = (cursor){audience->targeted, EVQI_BY_TYPE};
-    return count;
-}
-
-static size_t open_cursors(evq_bus *bus, const evq_event *event, cursor *cursors) {
-    evqi_listeners *listeners = &bus->listeners;
-    const evq_type_info *types = bus->schema->types;
-    const bool is_broadcast = event->target == EVQ_ALL;
-    bool has_targeted = listeners->any.targeted_count > 0;
-    size_t count = open_audience(listeners, &listeners->any, is_broadcast, cursors, 0);
-    for (evq_type type = event->type;; type = (evq_type)(types[type].base - types)) {
-        evqi_audience *audience = &listeners->audiences[type];
-        has_targeted |= audience->targeted_count > 0;
-        count = open_audience(listeners, audience, is_broadcast, cursors, count);
-        if (!audience->is_derived) break;
-    }
-    if (has_targeted && !is_broadcast) {
-        cursors[count++] = (cursor){*evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET};
-    }
-    return count;
-}
-
-EVQ_NOINLINE static evqi_outcome call_merged(evq_bus *bus, const evq_event *event, uint64_t delivery) {
-    cursor cursors[MOST_CURSORS];
-    const size_t count = open_cursors(bus, event, cursors);
-    const bool is_derived = bus->listeners.audiences[event->type].is_derived;
-    evqi_outcome outcome = EVQI_UNHEARD;
-    for (;;) {
-        /* Handlers may free a listener that is deaf to this delivery, so no cursor may rest on one. */
-        cursor *first = NULL;
-        for (cursor *c = cursors; c < cursors + count; c++) {
-            c->at = seek(c->at, c->link, event, delivery, is_derived);
-            if (c->at && (!first || evqi_listener_precedes(c->at, first->at))) first = c;
-        }
-        if (!first) return outcome;
-        const evq_flow flow = call(&bus->listeners, first->at, event);
-        if (flow != EVQ_PASS) return flow == EVQ_CONSUME ? EVQI_CONSUMED : EVQI_FAILED;
-        outcome = EVQI_HANDLED;
-        first->at = first->at->next[first->link];
-    }
-}
-
-/* The first listener from `at` on that hears the delivery, when no other list has any. */
-EVQ_ALWAYS_INLINE evqi_listener *seek_alone(evqi_listener *at, evqi_link link, const evq_event *event,
-                                            uint64_t delivery) {
-    while (at && ((link == EVQI_BY_TARGET && !is_for(at, event, false)) ||
-                  EVQ_UNLIKELY(at->deaf_through >= delivery))) {
-        at = at->next[link];
-    }
-    return at;
-}
-
-EVQ_ALWAYS_INLINE evqi_outcome call_list(evqi_listeners *listeners, evqi_listener *listener, evqi_link link,
-                                         const evq_event *event, uint64_t delivery) {
-    listener = seek_alone(listener, link, event, delivery);
-    if (!listener) return EVQI_UNHEARD;
-    do {
-        const evq_flow flow = call(listeners, listener, event);
-        if (EVQ_UNLIKELY(flow != EVQ_PASS)) return flow == EVQ_CONSUME ? EVQI_CONSUMED : EVQI_FAILED;
-    } while ((listener = seek_alone(listener->next[link], link, event, delivery)));
-    return EVQI_HANDLED;
-}
-
-evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience) {
-    (void)unused;
-    const evqi_audience *own = audience;
-    evq_bus *bus = event->bus;
-    evqi_listeners *listeners = &bus->listeners;
-    const uint64_t delivery = evqi_deliveries_begun(&bus->calls);
-    const uint64_t outer_ages = bus->calls.walked_ages;
-    const evqi_listener *unsettled = bus->calls.unsettled;
-    bus->calls.walked_ages = bus->calls.age;
-    evqi_outcome outcome;
-    if (!own->needs_merging) {
-        outcome = call_list(listeners, own->general, EVQI_BY_TYPE, event, delivery);
-    } else if (event->target != EVQ_ALL && !own->general && !own->is_derived && !listeners->any.general) {
-        outcome = call_list(listeners, *evqi_roster_list(&listeners->targets, event->target), EVQI_BY_TARGET,
-                            event, delivery);
+/* Only the beginning of a walk sorts. After that, whatever is unsorted is too new for it. */
+EVQ_ALWAYS_INLINE evqi_cursor *open_array(evqi_cursor *cursor, evqi_listener_array *array, evq_type type,
+                                          evqi_turn after, bool is_general) {
+    if (!array) return cursor;
+    if (after.id) {
+        cursor->span = evqi_array_search(array, type, after);
     } else {
-        outcome = call_merged(bus, event, delivery);
+        if (!evqi_array_is_sorted(array)) evqi_array_sort(array);
+        cursor->span = is_general ? (evqi_span){array->listeners, array->listeners + array->node.count}
+                                  : evqi_array_span(array, type);
     }
-    bus->calls.walked_ages = outer_ages;
-    if (EVQ_UNLIKELY(bus->calls.unsettled != unsettled)) evqi_listeners_reap(listeners, unsettled);
-    if (EVQ_UNLIKELY(outcome == EVQI_UNHEARD)) bus->unheard++;
-    return (evq_flow)outcome;
+    if (cursor->span.at == cursor->span.end) return cursor;
+    cursor->turn = evqi_turn_of(cursor->span.at);
+    cursor->directory = NULL;
+    return cursor + 1;
 }
 
-evq_flow evq_glue_finish_roll(const evq_event *event, evqi_listener *next, evq_flow flow,
-                              uint64_t outer_ages) {
-    evqi_listeners *listeners = &event->bus->listeners;
-    const uint64_t age = listeners->calls->walked_ages;
-    for (evqi_listener *at = next; at && flow == EVQ_PASS; at = at->next[EVQI_BY_TYPE]) {
-        if (at->age < age && at->deaf_through != EVQI_REMOVED) flow = call(listeners, at, event);
-    }
-    listeners->calls->walked_ages = outer_ages;
-    evqi_listeners_reap(listeners, NULL);
-    evqi_end_delivery(event->bus);
-    return flow == EVQ_PASS || flow == EVQ_CONSUME ? flow : EVQ_FAILED;
+static evqi_cursor *open_directory(evq_bus *bus, evqi_cursor *cursor, evqi_directory *directory,
+                                   evqi_turn after) {
+    if (!after.id && !evqi_directory_is_sorted(directory))
+        evqi_directory_sort(directory, &bus->heap, evqi_listeners_finder(&bus->listeners));
+    cursor->at = evqi_directory_search(directory, after);
+    if (cursor->at == directory->sorted) return cursor;
+    cursor->turn = evqi_directory_turn(directory, cursor->at);
+    cursor->directory = directory;
+    return cursor + 1;
 }
 
-evqi_outcome evqi_deliver(evq_bus *bus, const evq_event *event, bool is_polled) {
+EVQ_ALWAYS_INLINE evqi_cursor *open_audience(evq_bus *bus, evqi_cursor *cursor, const evqi_audience *audience,
+                                             evq_type type, evq_target target, evqi_turn after) {
+    cursor = open_array(cursor, audience->general, type, after, true);
+    if (!audience->targeted) return cursor;
+    if (target == EVQ_ALL) return open_directory(bus, cursor, audience->targeted, after);
+    return open_array(cursor, evqi_listeners_on(&bus->listeners, target), type, after, false);
+}
+
+/* Returns the end of the cursors, none of which is at the end of its list. */
+EVQ_ALWAYS_INLINE evqi_cursor *open_cursors(evq_bus *bus, const evq_event *event, evqi_turn after) {
+    const evqi_type *slots = bus->types.slots;
+    evqi_cursor *end =
+        open_audience(bus, bus->cursors, &bus->listeners.any, EVQI_ANY_TYPE, event->target, after);
+    for (evq_type type = event->type; type != EVQ_NO_TYPE; type = slots[type].base)
+        end = open_audience(bus, end, &slots[type].audience, type, event->target, after);
+    EVQI_ASSERT(end <= bus->cursors + bus->cursor_capacity);
+    return end;
+}
+
+/* Moves a cursor on, and returns the listener that it was at, or NULL if that has gone. */
+EVQ_ALWAYS_INLINE const evqi_listener *advance_cursor(evq_bus *bus, evqi_cursor *cursor, evqi_cursor **end) {
+    const evqi_listener *listener;
+    bool is_done;
+    if (cursor->directory) {
+        listener = evqi_listeners_find(&bus->listeners, cursor->turn.id).listener;
+        is_done = ++cursor->at == cursor->directory->sorted;
+        if (!is_done) cursor->turn = evqi_directory_turn(cursor->directory, cursor->at);
+    } else {
+        listener = cursor->span.at->flags & EVQI_IS_REMOVED ? NULL : cursor->span.at;
+        is_done = ++cursor->span.at == cursor->span.end;
+        if (!is_done) cursor->turn = evqi_turn_of(cursor->span.at);
+    }
+    if (is_done && cursor != --*end) *cursor = **end;
+    return listener;
+}
+
+EVQ_NOINLINE evqi_outcome evqi_call_merged(evq_bus *bus, const evq_event *event, evqi_turn after,
+                                           uint64_t first_new, evqi_outcome outcome) {
+    for (;;) {
+        evqi_cursor *end = open_cursors(bus, event, after);
+        /* This tells the walks around this one that their cursors have been used, and lists perhaps sorted.
+         */
+        const uint64_t version = ++bus->listeners.version;
+        do {
+            evqi_cursor *first = bus->cursors;
+            if (first == end) return outcome;
+            for (evqi_cursor *other = first + 1; other < end; other++) {
+                if (evqi_turn_is_before(other->turn, first->turn)) first = other;
+            }
+            after = first->turn;
+            const evqi_listener *listener = advance_cursor(bus, first, &end);
+            if (!listener || after.id > first_new - 1) continue;
+            outcome = evqi_call_listener(bus, event, listener);
+            if (outcome != EVQI_HANDLED || end == bus->cursors) return outcome;
+        } while (bus->listeners.version == version);
+    }
+}
+
+/* ---- With observers ---- */
+
+EVQ_NOINLINE evqi_outcome evqi_call_observed(evq_bus *bus, const evq_event *event, bool is_polled) {
     const evq_type outer_type = bus->delivered_type;
     bus->delivered_type = event->type;
-    bus->calls.depth++;
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
         if (observer->begin) observer->begin(observer, event);
     }
-    evqi_outcome outcome = evqi_outcome_of(evqi_call_listeners(bus, event, event->type));
-    if (is_polled && outcome == EVQI_UNHEARD) {
-        outcome = EVQI_HANDLED;
-        bus->unheard--;
+    evqi_outcome outcome = evqi_call_listeners(bus, &bus->types.slots[event->type], event);
+    if (is_polled && outcome == EVQI_UNHEARD) outcome = EVQI_HANDLED;
+    for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {
+        if (observer->end) observer->end(observer, event, outcome);
     }
-    evqi_observe_end(bus, event, outcome);
     bus->delivered_type = outer_type;
-    evqi_end_delivery(bus);
     return outcome;
 }

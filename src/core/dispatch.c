@@ -1,174 +1,171 @@
-/* Dispatching: taking due events from a phase's lane and timeline, in one order, and delivering them. */
-#include "core/dispatch.h"
-
+/* Dispatching: taking due events from the queue, in order, and delivering them. */
 #include <inttypes.h>
 
 #include "core/deliver.h"
+#include "core/fetch.h"
 #include "core/runaway.h"
 
 #define NO_BUDGET UINT64_MAX
 
-/* ---- The timeline ---- */
+/* ---- One event ---- */
 
-/* Posts a repeating event again. Its old key has just made room for the new one, so this cannot fail for
- * memory. False if its time would overflow. */
-static bool repeat(const evqi_run *r, evqi_ref ref, evqi_record *record, uint64_t period, evq_event *event) {
-    evq_bus *bus = r->bus;
-    const uint64_t late = (uint64_t)r->progress.now - (uint64_t)record->time;
-    if (record->flags & EVQI_IS_SKIPPING) event->missed = late / period;
-    const evqi_tick last_firing = evqi_tick_of(record->time) + event->missed * period;
+/* Gives a repeating event, which is in no structure, its next time. False if that would overflow. */
+EVQ_NOINLINE static bool repeat(evq_bus *bus, evqi_phase *phase, evqi_record *record) {
+    const uint64_t period = (uint64_t)evqi_record_tail(record)->period;
+    const uint64_t late = (uint64_t)bus->running.now - (uint64_t)phase->clock;
+    if (record->flags & EVQI_IS_SKIPPING) bus->event.missed = late / period;
+    const evqi_tick last_firing = evqi_tick_of(phase->clock) + bus->event.missed * period;
     if (last_firing > UINT64_MAX - period) {
         evqi_fail(bus, EVQ_ERROR_TIME, "%s stops repeating: its next time overflows",
-                  evq_type_name(bus->schema, record->type));
+                  evqi_info_of(bus, record->type)->name);
         return false;
     }
-    const evqi_key key = {last_firing + period, bus->queue.head.serial++, ref, record->priority};
-    record->time = evqi_time_of(key.tick);
-    record->order = key.order;
-    evqi_timeline_push(&r->phase->timeline, key, r->phase->clock);
-    bus->posted_bias--;
-    if (bus->is_watching) bus->causes[record->type] = record->type;
+    evqi_type *type = &bus->types.slots[record->type];
+    if (record->place == EVQI_FRESH) evqi_index_add(&bus->queue.index, type, record);
+    record->flags &= (uint8_t)~EVQI_IS_NEXT_FRAME;
+    record->time = evqi_time_of(last_firing + period);
+    record->order = bus->queue.serial++;
+    evqi_timeline_add(&phase->timeline, record, phase->clock);
+    if (bus->is_watching) type->cause = record->type;
     return true;
 }
 
-static void take_from_timeline(const evqi_run *r, evqi_record *record, const evqi_key *key,
-                               evq_event *event) {
-    const evqi_ref ref = key->record;
-    evqi_pop_key(r->bus, &r->phase->timeline, key);
-    r->phase->clock = record->time;
-    r->bus->queue.current = ref;
-    evqi_describe(r, record, record->priority, event);
-    const uint64_t period = (uint64_t)evqi_record_extras(record).period;
-    if (!period || !repeat(r, ref, record, period, event)) evqi_retire(&r->bus->queue, ref, record);
-}
-
-/* ---- The lane ---- */
-
-static void take_from_lane(const evqi_run *r, evqi_record *record, evq_event *event) {
-    evqi_queue *queue = &r->bus->queue;
-    evqi_lane *lane = &r->phase->lane;
-    if (record->state == EVQI_IN_LANE) evqi_index_remove(&queue->index, &queue->pool, lane->head, record);
-    evqi_lane_pop(lane, record);
-    queue->head.below_peak++;
-    evqi_describe(r, record, lane->open->priority, event);
-}
-
-/* ---- One phase ---- */
-
-static bool lane_goes_first(const evqi_lane *lane, const evqi_record *record, const evqi_key *key) {
-    return lane->open->priority != key->priority ? lane->open->priority > key->priority
-                                                 : record->handle < key->order;
-}
-
-static inline bool may_drain_timeline(const evqi_run *r, const evqi_record *record) {
-    return (r->bus->head.shortcut_schema || r->bus->quick_observer) && !r->is_poll && !record->flags &&
-           r->budget && r->progress.allowance > r->progress.watch_from;
-}
-
-/* Delivers the earlier of the lane's first record and the timeline's first key, and perhaps some more.
- * Returns EVQ_MORE if the budget has run out, or a poll has an event to return. */
-EVQ_NOINLINE static evq_status deliver_next(evqi_run *r, evqi_record *record, const evqi_key *key) {
-    evq_bus *bus = r->bus;
-    evqi_progress *progress = &r->progress;
-    if (!r->budget) return EVQ_MORE;
-    const bool from_lane = record && (!key || lane_goes_first(&r->phase->lane, record, key));
-    if (!from_lane) record = evqi_record_at(&bus->queue.pool, key->record);
-    const bool is_new = (from_lane ? record->handle : key->order) >= progress->first_new;
-    if (is_new && EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
-        if (!progress->allowance) return evqi_runaway_report(bus, record->type);
+/* Counts an event that was posted during the dispatch. False, after reporting, if that is one too many. */
+EVQ_ALWAYS_INLINE bool spend_allowance(evq_bus *bus, const evqi_record *record) {
+    evqi_progress *progress = &bus->running;
+    if (EVQ_UNLIKELY(progress->allowance <= progress->watch_from)) {
+        if (!progress->allowance) return evqi_runaway_report(bus, record->type) == EVQ_OK;
         evqi_runaway_watch(bus, true);
     }
-    if (from_lane && !r->is_poll && bus->head.shortcut_schema && evqi_drain_lane(r, record, key))
-        return EVQ_OK;
+    progress->allowance--;
+    return true;
+}
 
-    r->budget--;
-    bus->calls.delivered++;
-    progress->allowance -= is_new;
-    evq_event *event = &bus->current_event;
-    if (from_lane) {
-        take_from_lane(r, record, event);
+/* Takes the event that has just been peeked at, and delivers it. Its record stays current. */
+EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, evqi_record *record,
+                                              evq_time now, bool is_poll) {
+    evqi_queue *queue = &bus->queue;
+    if (record->place <= EVQI_IN_FIFO) {
+        evqi_fifo_remove(&phase->present, record);
     } else {
-        take_from_timeline(r, record, key, event);
+        phase->clock = record->time;
+        evqi_timeline_pop(&phase->timeline);
+        if (phase->timeline.count > EVQI_CACHED_TIMERS) evqi_fetch_timers(bus, &phase->timeline, now);
     }
-    if (evqi_deliver(bus, event, r->is_poll) == EVQI_HANDLED && r->is_poll) {
-        bus->delivered_type = event->type; /* what the caller posts next counts as its effect */
-        return EVQ_MORE;
+    const evqi_type *type = &bus->types.slots[record->type];
+    evq_event *event = &bus->event;
+    event->type = record->type;
+    event->priority = record->priority;
+    event->phase = record->phase;
+    event->handle.id = record->handle;
+    event->target = record->target;
+    event->time = phase->clock;
+    event->args = evqi_record_args(record);
+    event->sender = EVQ_NO_SENDER;
+    event->missed = 0;
+    event->schema = type->schema;
+    bool repeats = false;
+    if (record->flags & EVQI_HAS_TAIL) {
+        event->sender = evqi_record_tail(record)->sender;
+        repeats = evqi_record_tail(record)->period && repeat(bus, phase, record);
     }
-    evqi_queue_finish_current(&bus->queue);
-    return EVQ_OK;
+    if (!repeats) {
+        if (record->place != EVQI_FRESH) evqi_index_remove(&queue->index, record);
+        record->place = EVQI_GONE;
+        queue->pending--;
+    }
+    queue->current = record;
+    bus->delivered++;
+    return evqi_deliver(bus, type, event, is_poll);
 }
 
-static inline evq_status deliver_due(evqi_run *r) {
-    evqi_pool *pool = &r->bus->queue.pool;
-    evqi_phase *phase = r->phase;
-    for (;;) {
-        evqi_record *record =
-            evqi_lane_is_reset(&phase->lane, pool) ? NULL : evqi_lane_peek(&phase->lane, pool);
-        const evqi_key *key =
-            evqi_timeline_peek(&phase->timeline, pool, record ? phase->clock : r->progress.now);
-        if (!record && !key) return EVQ_OK;
-        if (!record && may_drain_timeline(r, evqi_record_at(pool, key->record))) {
-            if (evqi_drain_timeline(r, key)) return EVQ_OK;
-        } else {
-            const evq_status status = deliver_next(r, record, key);
-            if (status != EVQ_OK) return status;
-        }
-    }
-}
-
-static evq_status run_phase(evqi_run *r, bool is_resumed) {
-    evqi_phase *phase = r->phase = &r->bus->queue.phases[r->progress.phase];
-    const evq_time began = phase->clock;
-    if (!is_resumed && phase->timeline.held.count) {
-        evqi_timeline_release_held(&phase->timeline, phase->clock);
-        phase->held_count = 0;
-    }
-    const evq_status status = deliver_due(r);
-    if (status != EVQ_OK) return status;
-    phase->clock = r->progress.now;
-    evqi_timeline_advance(&phase->timeline, began, phase->clock);
-    return EVQ_OK;
-}
-
-/* ---- The whole dispatch ---- */
+/* ---- What every dispatch does ---- */
 
 /* Sets the range that `phases`, one phase or EVQ_ALL_PHASES, stands for. */
-static bool select_phases(evq_bus *bus, evq_phase phases, const char *function, evq_phase *first,
-                          evq_phase *end) {
+EVQ_ALWAYS_INLINE bool select_phases(evq_bus *bus, evq_phase phases, const char *function, evq_phase *first,
+                                     evq_phase *end) {
     *first = phases == EVQ_ALL_PHASES ? 0 : phases;
-    *end = phases == EVQ_ALL_PHASES ? bus->schema->phase_count : phases + 1;
-    return evqi_check_phase(bus, *first, function);
+    *end = phases == EVQ_ALL_PHASES ? bus->queue.phase_count : phases + 1;
+    return EVQ_LIKELY(*first < bus->queue.phase_count) || evqi_refuse_phase(bus, function);
 }
 
-static evq_status check_clocks(evq_bus *bus, evq_phase first, evq_phase end, evq_time now) {
-    for (evq_phase phase = first; phase < end; phase++) {
-        const evq_time clock = bus->queue.phases[phase].clock;
-        if (now >= clock) continue;
-        return evqi_fail(bus, EVQ_ERROR_TIME,
-                         "cannot dispatch at %" PRId64 ": the clock of phase `%s` is at %" PRId64
-                         " and cannot go back",
-                         now, bus->schema->phases[phase].name, clock);
-    }
+EVQ_ALWAYS_INLINE evq_status check_clocks(evq_bus *bus, evq_phase first, evq_phase end, evq_time now) {
+    evq_phase phase = first;
+    do {
+        const evq_time clock = bus->phases[phase].clock;
+        if (EVQ_LIKELY(now >= clock)) continue;
+        evqi_fail(bus, EVQ_ERROR_TIME,
+                  "cannot dispatch at %" PRId64 ": the clock of phase `%s` is at %" PRId64
+                  " and cannot go back",
+                  now, bus->schema->phases[phase].name, clock);
+        return EVQ_ERROR_TIME;
+    } while (++phase < end);
     return EVQ_OK;
 }
 
-static evqi_progress begin_dispatch(evq_bus *bus, evq_phase phases, evq_phase first, evq_time now) {
-    evqi_runaway_watch(bus, false);
-    if (bus->workers) bus->worker_calls->admit(bus);
+/* Starts the count of events that the dispatch itself has caused. */
+EVQ_ALWAYS_INLINE void renew_allowance(evq_bus *bus) {
     const uint64_t allowance = evqi_runaway_allowance(bus);
-    return (evqi_progress){
-        .is_open = true,
-        .phases = phases,
-        .phase = first,
-        .now = now,
-        .first_new = bus->queue.head.serial,
-        .allowance = allowance,
-        .watch_from = allowance - evqi_runaway_grace(allowance),
-    };
+    evqi_runaway_watch(bus, false);
+    bus->running.first_new = bus->queue.serial;
+    bus->running.allowance = allowance;
+    bus->running.watch_from = allowance - evqi_runaway_grace(allowance);
 }
 
-static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_t budget, bool is_poll,
-                           const char *function) {
+EVQ_ALWAYS_INLINE void begin_dispatch(evq_bus *bus) {
+    evqi_lock(bus);
+    bus->is_dispatching = true;
+    bus->is_stopping = false;
+    evqi_queue_finish_current(&bus->queue);
+}
+
+EVQ_NOINLINE static void observe_dispatch(evq_bus *bus, evqi_call_kind kind, evq_phase phases, evq_time now,
+                                          uint64_t budget) {
+    evqi_observe_call(bus, &(evqi_call){.kind = kind, .phase = phases, .now = now, .budget = budget});
+}
+
+EVQ_ALWAYS_INLINE evq_status end_dispatch(evq_bus *bus, evq_status status) {
+    bus->is_dispatching = false;
+    evqi_unlock(bus);
+    if (evqi_is_observed(bus)) {
+        if (status != EVQ_MORE) evqi_runaway_watch(bus, false);
+        observe_dispatch(bus, EVQI_CALL_DISPATCH_END, 0, 0, 0);
+    }
+    return status;
+}
+
+/* ---- Phase by phase ---- */
+
+/* Returns EVQ_MORE if the budget has run out, a handler has stopped it, or a poll has an event to return. */
+EVQ_ALWAYS_INLINE evq_status deliver_due(evq_bus *bus, evqi_phase *phase, evq_time now, uint64_t *budget,
+                                         bool is_poll) {
+    for (evqi_record *record; (record = evqi_phase_peek(phase, now)) != NULL;) {
+        if (EVQ_UNLIKELY(!(*budget)--)) return EVQ_MORE;
+        if (record->order >= bus->running.first_new && !spend_allowance(bus, record))
+            return EVQ_ERROR_RUNAWAY;
+        if (deliver_record(bus, phase, record, now, is_poll) == EVQI_HANDLED && is_poll) {
+            bus->delivered_type = bus->event.type; /* what the caller posts next counts as its effect */
+            return EVQ_MORE;
+        }
+        evqi_queue_finish_current(&bus->queue);
+        if (EVQ_UNLIKELY(bus->is_stopping)) return EVQ_MORE;
+    }
+    phase->clock = now;
+    return EVQ_OK;
+}
+
+/* Takes up the dispatch that was left open if this call continues it, and closes it unless it is of another
+ * phase, whose poll loop may be running this one in its body. */
+EVQ_NOINLINE static bool resume_kept(evq_bus *bus, evq_phase phases, evq_time now, bool may_resume) {
+    const evqi_progress kept = bus->kept;
+    if (phases == kept.phases || phases == EVQ_ALL_PHASES || kept.phases == EVQ_ALL_PHASES)
+        bus->kept = (evqi_progress){0};
+    bus->running = kept;
+    return may_resume && kept.phases == phases && kept.now == now;
+}
+
+EVQ_ALWAYS_INLINE evq_status dispatch_phases(evq_bus *bus, evq_phase phases, evq_time now, uint64_t budget,
+                                             bool is_poll, const char *function) {
     evq_phase first;
     evq_phase end;
     evq_status status = evqi_check_idle(bus, function);
@@ -176,69 +173,156 @@ static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, uint64_
     if (!select_phases(bus, phases, function, &first, &end)) return EVQ_ERROR_ARGUMENT;
     if (check_clocks(bus, first, end, now) != EVQ_OK) return EVQ_ERROR_TIME;
 
-    evqi_progress *kept = &bus->queue.progress;
+    evqi_progress *progress = &bus->running;
+    begin_dispatch(bus);
     bool is_resumed =
-        kept->is_open && kept->phases == phases && kept->now == now && (is_poll || budget != NO_BUDGET);
-    bus->is_dispatching = true;
-    evqi_queue_finish_current(&bus->queue);
-    evqi_run r = {bus, is_resumed ? *kept : begin_dispatch(bus, phases, first, now), NULL, budget, is_poll};
-    /* A poll loop may run another phase in its body. */
-    const bool is_apart =
-        phases != kept->phases && phases != EVQ_ALL_PHASES && kept->phases != EVQ_ALL_PHASES;
-    if (kept->is_open && !is_apart) *kept = (evqi_progress){0};
-    if (bus->observers) {
-        const evqi_call_kind kind = is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH;
-        evqi_observe_call(bus, (evqi_call){.kind = kind, .phase = phases, .now = now, .budget = budget});
+        EVQ_UNLIKELY(bus->kept.is_open) && resume_kept(bus, phases, now, is_poll || budget != NO_BUDGET);
+    if (!is_resumed) {
+        if (EVQ_UNLIKELY(bus->workers)) bus->port.worker_calls->admit(bus, phases, now);
+        progress->is_open = true;
+        progress->phases = phases;
+        progress->phase = first;
+        progress->now = now;
+        renew_allowance(bus);
     }
-    while ((status = run_phase(&r, is_resumed)) == EVQ_OK && ++r.progress.phase < end) is_resumed = false;
-    if (status == EVQ_MORE) {
-        *kept = r.progress;
-    } else {
-        evqi_runaway_watch(bus, false);
-    }
-    bus->is_dispatching = false;
-    if (bus->observers) evqi_observe_call(bus, (evqi_call){.kind = EVQI_CALL_DISPATCH_END});
-    return status;
+    if (evqi_is_observed(bus))
+        observe_dispatch(bus, is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH, phases, now, budget);
+    do {
+        evqi_phase *phase = &bus->phases[progress->phase];
+        if (evqi_phase_has_held(phase) && !is_resumed) evqi_queue_release(&bus->queue, phase);
+        is_resumed = false;
+        status = deliver_due(bus, phase, now, &budget, is_poll);
+    } while (status == EVQ_OK && ++progress->phase < end);
+    if (status == EVQ_MORE) bus->kept = *progress;
+    return end_dispatch(bus, status);
+}
+
+EVQ_NOINLINE static evq_status dispatch_within(evq_bus *bus, evq_phase phases, evq_time now, uint64_t budget,
+                                               const char *function) {
+    return dispatch_phases(bus, phases, now, budget, false, function);
 }
 
 evq_status evq_dispatch(evq_bus *bus, evq_time now) {
-    return dispatch(bus, EVQ_ALL_PHASES, now, NO_BUDGET, false, __func__);
+    return dispatch_within(bus, EVQ_ALL_PHASES, now, NO_BUDGET, __func__);
 }
 
 evq_status evq_dispatch_phase(evq_bus *bus, evq_phase phase, evq_time now) {
-    return dispatch(bus, phase, now, NO_BUDGET, false, __func__);
+    return dispatch_within(bus, phase, now, NO_BUDGET, __func__);
 }
 
 evq_status evq_dispatch_some(evq_bus *bus, evq_phase phase, evq_time now, size_t budget) {
-    return dispatch(bus, phase, now, budget == SIZE_MAX ? NO_BUDGET : budget, false, __func__);
+    return dispatch_within(bus, phase, now, budget == SIZE_MAX ? NO_BUDGET : budget, __func__);
 }
 
-const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now) {
-    return dispatch(bus, phase, now, NO_BUDGET, true, __func__) == EVQ_MORE ? &bus->current_event : NULL;
+EVQ_NOINLINE const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now) {
+    return dispatch_phases(bus, phase, now, NO_BUDGET, true, __func__) == EVQ_MORE && bus->queue.current
+               ? &bus->event
+               : NULL;
+}
+
+void evq_stop(evq_bus *bus) {
+    if (evqi_check_bus(bus, __func__)) bus->is_stopping = true;
+}
+
+/* ---- All phases in one order ---- */
+
+static evq_time due_time(const evqi_phase *phase, const evqi_record *record) {
+    return record->place <= EVQI_IN_FIFO ? phase->clock : record->time;
+}
+
+/* The next event of any phase, if it is due by `until`, or NULL. Of those due together, it is the first
+ * phase's. */
+EVQ_ALWAYS_INLINE evqi_record *peek_every_phase(evq_bus *bus, evq_time until, evqi_phase **found) {
+    evqi_record *first = NULL;
+    for (evqi_phase *phase = bus->phases + bus->queue.phase_count; phase-- != bus->phases;) {
+        evqi_record *record = phase->clock <= until ? evqi_phase_peek(phase, until) : NULL;
+        if (!record) continue;
+        until = due_time(phase, record);
+        first = record;
+        *found = phase;
+    }
+    return first;
+}
+
+EVQ_ALWAYS_INLINE void advance_clocks(evq_bus *bus, evq_time time) {
+    for (evqi_phase *phase = bus->phases + bus->queue.phase_count; phase-- != bus->phases;) {
+        if (phase->clock < time) phase->clock = time;
+    }
+}
+
+EVQ_ALWAYS_INLINE evq_status run_events(evq_bus *bus, evq_time until, bool is_step) {
+    evqi_progress *progress = &bus->running;
+    evqi_phase *phase = NULL;
+    for (evqi_record *record; (record = peek_every_phase(bus, until, &phase)) != NULL;) {
+        const evq_time time = due_time(phase, record);
+        if (time != progress->now) {
+            /* Nothing falls behind in a run, and it is no runaway while time passes. */
+            progress->now = time;
+            progress->first_new = bus->queue.serial;
+            if (EVQ_UNLIKELY(progress->allowance != bus->full_allowance)) {
+                renew_allowance(bus);
+                bus->full_allowance = progress->allowance;
+            }
+            advance_clocks(bus, time);
+        } else if (record->order >= progress->first_new && !spend_allowance(bus, record)) {
+            return EVQ_ERROR_RUNAWAY;
+        }
+        deliver_record(bus, phase, record, until, false);
+        evqi_queue_finish_current(&bus->queue);
+        if (EVQ_UNLIKELY(bus->is_stopping || is_step)) return EVQ_MORE;
+    }
+    if (until != EVQ_FOREVER) advance_clocks(bus, until);
+    return EVQ_OK;
+}
+
+EVQ_NOINLINE static evq_status run_until(evq_bus *bus, evq_time until, bool is_step, const char *function) {
+    evq_status status = evqi_check_idle(bus, function);
+    if (status == EVQ_OK) status = check_clocks(bus, 0, bus->queue.phase_count, until);
+    if (status != EVQ_OK) return status;
+    begin_dispatch(bus);
+    if (bus->workers) bus->port.worker_calls->admit(bus, EVQ_NO_PHASE, 0);
+    bus->kept = (evqi_progress){0};
+    bus->running = (evqi_progress){.now = INT64_MIN};
+    renew_allowance(bus);
+    bus->full_allowance = bus->running.allowance;
+    if (evqi_is_observed(bus))
+        observe_dispatch(bus, EVQI_CALL_RUN, EVQ_ALL_PHASES, until, is_step ? 1 : NO_BUDGET);
+    for (evqi_phase *phase = bus->phases; phase < bus->phases + bus->queue.phase_count; phase++) {
+        if (evqi_phase_has_held(phase)) evqi_queue_release(&bus->queue, phase);
+    }
+    status = run_events(bus, until, is_step);
+    evqi_runaway_watch(bus, false);
+    return end_dispatch(bus, status);
+}
+
+evq_status evq_run(evq_bus *bus, evq_time until) {
+    return run_until(bus, until, false, __func__);
+}
+
+evq_status evq_step(evq_bus *bus) {
+    return run_until(bus, EVQ_FOREVER, true, __func__);
 }
 
 /* ---- Clocks ---- */
 
 evq_time evq_now(const evq_bus *bus, evq_phase phase) {
-    return bus && !bus->is_worker && phase < bus->schema->phase_count ? bus->queue.phases[phase].clock : 0;
+    return bus && !bus->port.is_worker && phase < bus->queue.phase_count ? bus->phases[phase].clock : 0;
 }
 
 bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time) {
-    evq_phase first;
+    evq_phase at;
     evq_phase end;
-    if (!evqi_check_bus(bus, __func__) || !select_phases(bus, phase, __func__, &first, &end)) return false;
+    if (!evqi_check_bus(bus, __func__) || !select_phases(bus, phase, __func__, &at, &end)) return false;
     bool is_found = false;
     evq_time earliest = INT64_MAX;
-    for (evqi_phase *p = &bus->queue.phases[first]; p < &bus->queue.phases[end]; p++) {
-        evq_time due = p->clock;
-        if (!p->held_count && !evqi_lane_has_pending(&p->lane, &bus->queue.pool)) {
-            const evqi_key *key = evqi_timeline_peek(&p->timeline, &bus->queue.pool, earliest);
-            if (!key) continue;
-            due = evqi_time_of(key->tick);
-        }
+    do {
+        evqi_phase *each = &bus->phases[at];
+        const bool is_due = each->present.list.first || evqi_phase_has_held(each);
+        if (!is_due && !each->timeline.count) continue;
+        const evq_time due = is_due ? each->clock : evqi_timeline_next_time(&each->timeline);
         if (due < earliest) earliest = due;
         is_found = true;
-    }
+    } while (++at < end);
     if (is_found && time) *time = earliest;
     return is_found;
 }

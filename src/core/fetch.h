@@ -1,60 +1,45 @@
-/* Loading, ahead of time, what the coming deliveries from a timeline will touch.
+/* Fetching what the next deliveries will need, on a bus too large for the cache.
  *
- * Fetches that start together wait together for their addresses to be translated, but a processor drops them
- * when about twenty are under way. So a large queue's records are fetched four at a time. */
+ * A delivery follows pointers, each to a line that may be in main memory. So every step is started some
+ * deliveries before the one that needs its result. */
 #ifndef EVQI_FETCH_H
 #define EVQI_FETCH_H
 
 #include "core/bus.h"
 
-enum {
-    EVQI_NEAREST_CACHE_KEYS = 256, /* with no more than this, nothing needs fetching */
-    EVQI_TRANSLATED_KEYS = 1 << 15 /* nor do addresses take long to translate */
-};
+enum { EVQI_FETCH_FAR = 9, EVQI_FETCH_MIDDLE = 6, EVQI_FETCH_NEAR = 3, EVQI_FETCH_NEXT = 1 };
 
-static inline const evqi_record *evqi_upcoming_targeted(const evqi_queue *queue,
-                                                        const evqi_timeline *timeline, uint32_t distance) {
-    const evqi_key *key = evqi_timeline_upcoming(timeline, distance);
-    const evqi_record *record = key ? evqi_record_at(&queue->pool, key->record) : NULL;
-    return record && record->order == key->order && record->target != EVQ_ALL ? record : NULL;
-}
-
-/* Each stage reads what the one before fetched: the record, its target's lists, and then listeners. */
-EVQ_ALWAYS_INLINE void evqi_fetch_for_targets(const evq_bus *bus, const evqi_timeline *timeline) {
-    const evqi_queue *queue = &bus->queue;
-    const evqi_roster *roster = &bus->listeners.targets;
-    const evqi_record *record = evqi_upcoming_targeted(queue, timeline, 6);
-    if (record) {
-        evqi_index_fetch_neighbours(&queue->index, &queue->pool, record);
-        EVQ_PREFETCH(evqi_roster_list(roster, record->target));
+/* Call it after taking a timer. */
+EVQ_ALWAYS_INLINE void evqi_fetch_timers(const evq_bus *bus, evqi_timeline *timeline, evq_time now) {
+    if (timeline->end - timeline->head <= EVQI_FETCH_FAR) {
+        if (timeline->wheel_first <= now) evqi_timeline_turn(timeline, now, EVQI_FETCH_FAR + 4);
+        if (timeline->end - timeline->head <= EVQI_FETCH_FAR) return;
     }
-    if (!roster->count) return;
-    record = evqi_upcoming_targeted(queue, timeline, 3);
-    if (record) evqi_listener_fetch_for_call(*evqi_roster_list(roster, record->target));
-    record = evqi_upcoming_targeted(queue, timeline, 1);
-    const evqi_listener *first = record ? *evqi_roster_list(roster, record->target) : NULL;
-    if (first) {
-        evqi_listener_fetch_for_call(first->next[EVQI_BY_TARGET]);
-        evqi_listener_fetch_for_call(first->previous[EVQI_BY_TARGET]);
+    const evqi_index *index = &bus->queue.index;
+    const evqi_table *targets = &bus->listeners.targets;
+    const evqi_record *far = timeline->head[EVQI_FETCH_FAR].record;
+    const evqi_record *middle = timeline->head[EVQI_FETCH_MIDDLE].record;
+    EVQ_PREFETCH(evqi_index_chain(index, far->handle));
+    EVQ_PREFETCH(far->link_by_target);
+    if (far->next_by_target) EVQ_PREFETCH(&far->next_by_target->link_by_target);
+    EVQ_PREFETCH(&(*evqi_index_chain(index, middle->handle))->next_by_handle);
+    if (far->target != EVQ_ALL) {
+        EVQ_PREFETCH(evqi_table_chain(targets, far->target));
+        EVQ_PREFETCH(evqi_index_target_list(index, far->target));
     }
-}
+    if (targets->count < EVQI_CACHED_TIMERS / 4) return;
+    EVQ_PREFETCH(*evqi_table_chain(targets, middle->target));
 
-EVQ_ALWAYS_INLINE void evqi_fetch_upcoming(const evqi_queue *queue, const evqi_timeline *timeline,
-                                           uint32_t distance) {
-    const evqi_key *key = evqi_timeline_upcoming(timeline, distance);
-    if (EVQ_UNLIKELY(!key)) return;
-    evqi_record_fetch(&queue->pool, key->record);
-    EVQ_PREFETCH(evqi_handle_chain(&queue->index, key->order));
-}
-
-EVQ_ALWAYS_INLINE void evqi_fetch_ahead(const evq_bus *bus, const evqi_timeline *timeline) {
-    const evqi_queue *queue = &bus->queue;
-    if (timeline->count <= EVQI_TRANSLATED_KEYS) {
-        evqi_fetch_upcoming(queue, timeline, EVQI_FETCH_DISTANCE - 4);
-    } else if (timeline->front_next % 4 == 0) {
-        for (uint32_t i = 4; i > 0; i--) evqi_fetch_upcoming(queue, timeline, EVQI_FETCH_DISTANCE - i);
+    const evqi_record *near = timeline->head[EVQI_FETCH_NEAR].record;
+    evqi_listener_array *array = (evqi_listener_array *)*evqi_table_chain(targets, near->target);
+    if (array) {
+        const evqi_listener *listener = evqi_array_hint(array, near->type);
+        EVQ_PREFETCH(array->node.key == near->target ? (const void *)listener : array->node.next);
+        EVQ_PREFETCH((const char *)(listener + 1) + sizeof *listener - 1);
     }
-    if (queue->index.targets.count) evqi_fetch_for_targets(bus, timeline);
+    const evqi_record *next = timeline->head[EVQI_FETCH_NEXT].record;
+    array = evqi_listeners_on(&bus->listeners, next->target);
+    if (array) EVQ_PREFETCH(evqi_array_hint(array, next->type)->user);
 }
 
 #endif

@@ -1,154 +1,80 @@
-/* A bus's listeners, in lists by type, by target and by owner.
+/* All of a bus's listeners. It stores them; it calls no handler and reports no error.
  *
- * Deliveries walk these lists while handlers change them. So a removed listener keeps its place until no walk
- * can be looking at it, and a reordered one until the outermost delivery ends. Till then they are unsettled.
- */
+ * A listener is in one array: its target's, or if it is on EVQ_ALL, its type's. One on a target also has a
+ * turn in its type's directory. Its id is its age, followed by where to look for it: its type, or the top
+ * bits of its target's hash.
+ *
+ * What few listeners have is kept apart, in extras: another owner, a release function, or an order that has
+ * to wait. The extras then stand between the listener and its thunk and `user`. */
 #ifndef EVQI_LISTENERS_H
 #define EVQI_LISTENERS_H
 
-#include <evq/glue.h>
+#include "core/directory.h"
+#include "core/types.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
+#define EVQI_ANY_TYPE EVQI_MOST_TYPES
 
-typedef struct evqi_listener evqi_listener;
-
-typedef enum evqi_link { EVQI_BY_TYPE, EVQI_BY_TARGET, EVQI_BY_OWNER, EVQI_LINKS } evqi_link;
-
-#define EVQI_REMOVED UINT64_MAX
-
-struct evqi_listener {
-    evq_glue_function handler; /* it begins as an evq_glue_listener does */
-    void *user;
-    evqi_listener *next[EVQI_LINKS];
-    evq_glue_thunk thunk;
-    uint64_t deaf_through; /* the number of the last delivery that began before it, or EVQI_REMOVED */
-    evq_target target;
-    evq_type type; /* or EVQ_NO_TYPE for any */
-    bool is_once;
-    bool is_unsettled;
-    evqi_listener *previous[EVQI_LINKS]; /* the first listener's is the last */
-    evq_glue_streaker streaker;
-    uint64_t age;
-    int32_t order, wanted_order;
-    evq_target owner;    /* EVQ_ALL while it is in no owner's list */
-    uint32_t generation; /* rises each time its slot is reused */
-    uint32_t slot;
-    evqi_listener *next_unsettled; /* also links the free slots */
-};
-
-/* The listeners of one type. Adding to these lists only appends; a delivery sorts them if need be. */
-typedef struct evqi_audience {
-    /* How to deliver the type: straight to its only listener, or else through evqi_call_audience. */
-    evq_glue_thunk thunk;
-    evq_glue_function handler;
-    void *user;
-    evq_glue_streaker streaker; /* the only listener's, or NULL */
-    evqi_listener *general;     /* on EVQ_ALL */
-    evqi_listener *targeted;    /* on anything else; only broadcasts walk this list, so the first makes it */
-    uint32_t targeted_count;
-    uint32_t irregular; /* how many in `general` are once-only or have no streaker */
-    bool is_general_unsorted, is_targeted_unsorted;
-    bool has_broadcasts;
-    bool is_derived;
-    bool needs_merging; /* if not, `general` is the whole story */
-} evqi_audience;
-
-/* Calls everyone in `audience` and beyond who hears the event. Returns an evqi_outcome. In deliver.c. */
-evq_flow evqi_call_audience(const evq_event *event, evq_glue_function unused, void *audience);
-
-/* A hash table of lists, which starts as the one in `only`. If it cannot grow, it only gets slower. */
-typedef struct evqi_roster {
-    evqi_listener **lists;
-    evqi_listener *only;
-    uint32_t mask; /* its size, a power of two, less one */
-    size_t count;
-} evqi_roster;
+enum { EVQI_AGE_SHIFT = 21 };
 
 typedef struct evqi_listeners {
-    evq_glue_calls *calls;
-    evqi_audience *audiences; /* one for each type */
+    uint64_t version; /* rises whenever a listener is added, removed or moved */
+    uint64_t next_id; /* with nothing but its age; 0 once they have run out */
     evqi_audience any;
-    bool has_any;
-    bool *alarm;         /* set whenever a listener becomes unsettled, or an audience changes */
-    evqi_roster targets; /* each list in calling order */
-    evqi_roster owners;
-    evqi_listener *free;
-    evqi_listener **pages;
-    uint32_t page_count, page_capacity;
+    evqi_table targets;            /* of listener arrays */
+    struct evqi_extras *unsettled; /* those that have gone or have an order waiting, the latest first */
+    struct evqi_extras *spare;     /* so that a listener that has just been added can always have extras */
+    evqi_table owners;             /* of extras */
     size_t count;
-    uint32_t type_count;
-    evqi_memory *memory;
+    bool may_have_releases;
+    evqi_types *types;
+    evqi_heap *heap;
 } evqi_listeners;
 
-/* Destroy them even if this fails. They must not move afterwards. */
-bool evqi_listeners_init(evqi_listeners *listeners, const evq_schema *schema, evqi_memory *memory,
-                         evq_glue_calls *calls, bool *alarm);
-void evqi_listeners_destroy(evqi_listeners *listeners);
+/* Where a listener is. It holds until the version changes. */
+typedef struct evqi_found {
+    evqi_listener *listener; /* or NULL */
+    evqi_listener_array *array;
+} evqi_found;
 
-/* Makes sure that `free` has a slot. */
-bool evqi_listeners_stock(evqi_listeners *listeners);
+/* It points into itself, so it cannot be moved. */
+void evqi_listeners_init(evqi_listeners *listeners, evqi_types *types, evqi_heap *heap);
 
-/* Makes a listener of the first free slot, whose handler, user, thunk and streaker the caller has set. */
-evq_listener evqi_listeners_add(evqi_listeners *listeners, evq_type type, evq_target target);
+/* Takes the thunk, handler, user and type of `model`. Returns the id, or 0 if there is no memory. */
+uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_listener *model);
 
-/* NULL if it is gone. */
-evqi_listener *evqi_listeners_find(const evqi_listeners *listeners, evq_listener id);
+evqi_found evqi_listeners_find(evqi_listeners *listeners, uint64_t id);
 
-void evqi_listeners_remove(evqi_listeners *listeners, evqi_listener *listener);
+void evqi_listeners_remove(evqi_listeners *listeners, evqi_found found);
 
-/* These remove the listeners on `target` that are older than `age`, and those that `owner` was set to own. */
-void evqi_listeners_forget_target(evqi_listeners *listeners, evq_target target, uint64_t age);
-void evqi_listeners_forget_owner(evqi_listeners *listeners, evq_target owner);
+/* Removes those whose target or owner this is. */
+void evqi_listeners_forget(evqi_listeners *listeners, evq_target target);
 
-void evqi_listeners_set_order(evqi_listeners *listeners, evqi_listener *listener, int32_t order);
-void evqi_listeners_set_owner(evqi_listeners *listeners, evqi_listener *listener, evq_target owner);
-void evqi_listeners_set_once(evqi_listeners *listeners, evqi_listener *listener);
+/* Removes those of one type, or of EVQI_ANY_TYPE itself. */
+void evqi_listeners_remove_type(evqi_listeners *listeners, evq_type type);
+
+/* As a bus ends: removes them all if any has a release function, and says whether it did. */
+bool evqi_listeners_release_all(evqi_listeners *listeners);
+
+void evqi_listeners_set_order(evqi_listeners *listeners, evqi_found found, int32_t order);
+
+/* These three return false if there is no memory for extras. */
+bool evqi_listeners_defer_order(evqi_listeners *listeners, evqi_found found, int32_t order);
+bool evqi_listeners_set_owner(evqi_listeners *listeners, evqi_found found, evq_target owner);
+bool evqi_listeners_set_release(evqi_listeners *listeners, evqi_found found, void (*release)(void *user));
+
+/* Applies the orders that have waited, and calls release functions. No delivery may be under way. */
 void evqi_listeners_settle(evqi_listeners *listeners);
 
-/* Frees the removed listeners that nothing can be looking at any more, among those unsettled since `since`.
- */
-void evqi_listeners_reap(evqi_listeners *listeners, const evqi_listener *since);
+evqi_finder evqi_listeners_finder(evqi_listeners *listeners);
 
-static inline bool evqi_audience_lacks_targeted_list(const evqi_audience *audience) {
-    return audience->targeted_count && !audience->has_broadcasts;
+void evqi_listeners_validate(evqi_listeners *listeners);
+
+static inline evqi_audience *evqi_audience_of(evqi_listeners *listeners, evq_type type) {
+    return type == EVQI_ANY_TYPE ? &listeners->any : &listeners->types->slots[type].audience;
 }
 
-/* Sorts the general list, and makes and sorts the targeted one if `for_broadcast`. Deliveries under way are
- * unharmed, because the listeners that they can see keep their relative order. */
-void evqi_audience_prepare(evqi_listeners *listeners, evqi_audience *audience, bool for_broadcast);
-
-static inline uint64_t evqi_deliveries_begun(const evq_glue_calls *calls) {
-    return calls->delivered + calls->sent;
-}
-
-static inline evqi_listener **evqi_roster_list(const evqi_roster *roster, evq_target key) {
-    return &roster->lists[evqi_hash_target(key, roster->mask)];
-}
-
-static inline bool evqi_listeners_has_owner(const evqi_listeners *listeners, evq_target owner) {
-    const evqi_listener *listener =
-        listeners->owners.count ? *evqi_roster_list(&listeners->owners, owner) : NULL;
-    while (listener && listener->owner != owner) listener = listener->next[EVQI_BY_OWNER];
-    return listener != NULL;
-}
-
-/* Starts to load what a delivery reads of a listener, which may be NULL. */
-EVQ_ALWAYS_INLINE void evqi_listener_fetch_for_call(const evqi_listener *listener) {
-    if (!listener) return;
-    EVQ_PREFETCH(listener);
-    EVQ_PREFETCH(&listener->previous[EVQI_BY_TARGET]);
-}
-
-/* Starts to load all of a listener. */
-EVQ_ALWAYS_INLINE void evqi_listener_fetch(const evqi_listener *listener) {
-    EVQ_PREFETCH(listener);
-    EVQ_PREFETCH((const char *)listener + 64);
-    EVQ_PREFETCH(&listener->next_unsettled);
-}
-
-static inline bool evqi_listener_precedes(const evqi_listener *a, const evqi_listener *b) {
-    return a->order != b->order ? a->order < b->order : a->age < b->age;
+static inline evqi_listener_array *evqi_listeners_on(const evqi_listeners *listeners, evq_target target) {
+    return (evqi_listener_array *)evqi_table_find(&listeners->targets, target);
 }
 
 #endif

@@ -1,11 +1,9 @@
-/* How tracing and recording watch a bus without the core depending on them. A bus with no observer takes
- * none of these paths. */
+/* How tracing and recording watch a bus without the core depending on them. A bus with no observer pays one
+ * branch in a post and one in a delivery. */
 #ifndef EVQI_OBSERVER_H
 #define EVQI_OBSERVER_H
 
 #include <evq/evq.h>
-
-struct evqi_record;
 
 /* Which pending events a bulk cancel takes. */
 typedef struct evqi_filter {
@@ -15,7 +13,8 @@ typedef struct evqi_filter {
 } evqi_filter;
 
 /* The calls that change what is pending or that run handlers. Calls that fail, or that find only a stale
- * handle, are not reported. */
+ * handle, are not reported. The others are reported as the calls that they amount to: a replacing post as
+ * cancels and a post, pausing a target as a pause for each event, and a query as a send. */
 typedef enum evqi_call_kind {
     EVQI_CALL_POST,   /* `event`, `when`; afterwards. Reposts and workers' events come this way too. */
     EVQI_CALL_SEND,   /* `event`; just before `begin`. A forward is a send with hops. */
@@ -27,8 +26,11 @@ typedef enum evqi_call_kind {
     EVQI_CALL_RESUME,          /* `handle`; afterwards */
     EVQI_CALL_DISPATCH,        /* `phase`, `now`, `budget`; after workers' events have entered */
     EVQI_CALL_POLL,            /* `phase`, `now`; likewise */
-    EVQI_CALL_DISPATCH_END,    /* the dispatch or poll is returning */
-    EVQI_CALL_REPLACE          /* a load or restore; afterwards */
+    EVQI_CALL_RUN,             /* `now` is `until`, and `budget` is 1 for a step; likewise */
+    EVQI_CALL_DISPATCH_END,    /* the dispatch, poll or run is returning */
+    EVQI_CALL_REPLACE,         /* a load or restore; afterwards */
+    EVQI_CALL_ADD_MODULE,      /* `module`; once all that it brings is there too */
+    EVQI_CALL_REMOVE_MODULE    /* `module`; before its events are cancelled */
 } evqi_call_kind;
 
 typedef struct evqi_call {
@@ -42,6 +44,7 @@ typedef struct evqi_call {
     evq_phase phase;
     evq_time now;
     uint64_t budget; /* UINT64_MAX for none */
+    evq_module module;
 } evqi_call;
 
 /* How a delivery ended. The first three equal the evq_flow that ended it. */
@@ -56,17 +59,7 @@ struct evqi_observer {
     void (*begin)(evqi_observer *observer, const evq_event *event);
     void (*end)(evqi_observer *observer, const evq_event *event, evqi_outcome outcome);
     void (*destroy)(evqi_observer *observer); /* the bus is being destroyed; it has been detached */
-    /* For speed, a bus's only observer may be told of a post with no options this way instead of by `call`.
-     * The site is still in the bus. An observer that has this must have `begin` and `end`. */
-    void (*timed_post)(evqi_observer *observer, const struct evqi_record *record);
     evqi_observer *next;
 };
-
-/* Observers are told in order of attaching. */
-void evqi_observer_attach(evq_bus *bus, evqi_observer *observer);
-void evqi_observer_detach(evq_bus *bus, evqi_observer *observer);
-
-/* For the core. Fills in `is_from_handler` and `site`. */
-void evqi_observe_call(evq_bus *bus, evqi_call call);
 
 #endif

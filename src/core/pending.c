@@ -1,20 +1,19 @@
-/* Asking about one pending event, and moving it in time. */
-#include "core/post.h"
+/* Asking about pending events, and moving them in time. */
 #include "core/runaway.h"
+#include "core/schedule.h"
+#include "core/visit.h"
 
-static evq_status find(evq_bus *bus, evq_handle handle, const char *function, evqi_ref *ref,
-                       evqi_entry *entry) {
+EVQ_ALWAYS_INLINE evq_status find_pending(evq_bus *bus, evq_handle handle, const char *function,
+                                          evqi_record **record, evqi_entry *entry) {
     if (!evqi_check_bus(bus, function)) return EVQ_ERROR_ARGUMENT;
-    *ref = evqi_queue_find(&bus->queue, handle.id);
-    if (!*ref) return EVQ_STALE;
-    *entry = evqi_queue_entry(&bus->queue, *ref);
+    *record = evqi_queue_find(&bus->queue, handle.id);
+    if (!*record) return EVQ_STALE;
+    *entry = evqi_queue_entry(&bus->queue, *record);
     return EVQ_OK;
 }
 
 size_t evq_pending_count(const evq_bus *bus) {
-    if (!bus) return 0;
-    evqi_catch_up((evq_bus *)bus);
-    return evqi_queue_pending(&bus->queue);
+    return bus && !bus->port.is_worker ? bus->queue.pending : 0;
 }
 
 bool evq_is_pending(evq_bus *bus, evq_handle handle) {
@@ -22,53 +21,97 @@ bool evq_is_pending(evq_bus *bus, evq_handle handle) {
 }
 
 evq_time evq_time_left(evq_bus *bus, evq_handle handle) {
-    evqi_ref ref;
+    evqi_record *record;
     evqi_entry entry;
-    return find(bus, handle, __func__, &ref, &entry) == EVQ_OK ? evqi_queue_time_left(&bus->queue, &entry)
-                                                               : -1;
+    if (find_pending(bus, handle, __func__, &record, &entry) != EVQ_OK) return -1;
+    return evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
+}
+
+bool evq_get_pending(evq_bus *bus, evq_handle handle, evq_pending *pending) {
+    evqi_entry entry;
+    if (!evqi_check_bus(bus, __func__) || !evqi_find_entry(bus, handle, &entry)) return false;
+    if (pending) *pending = evqi_pending_view(bus, &entry);
+    return true;
+}
+
+/* ---- Moving one ---- */
+
+EVQ_NOINLINE static void observe_change(evq_bus *bus, const evqi_entry *entry, evqi_call_kind kind,
+                                        const evq_when *when) {
+    if (kind == EVQI_CALL_RESCHEDULE) evqi_runaway_note(bus, entry->type);
+    evqi_observe_call(bus, &(evqi_call){.kind = kind, .handle = {entry->handle}, .when = *when});
 }
 
 /* Stores the changed entry, behind everything else in the order of posting. */
-static evq_status change(evq_bus *bus, evqi_ref ref, evqi_entry *entry, const char *verb, evqi_call_kind kind,
-                         evq_when when) {
-    entry->order = bus->queue.head.serial;
-    if (!evqi_queue_change(&bus->queue, ref, entry)) {
-        return evqi_fail_for_memory(bus, verb, evq_type_name(bus->schema, entry->type));
-    }
-    bus->queue.head.serial++;
-    if (bus->observers)
-        evqi_observe_call(bus, (evqi_call){.kind = kind, .handle = {entry->handle}, .when = when});
+EVQ_ALWAYS_INLINE evq_status change_pending(evq_bus *bus, evqi_record *record, evqi_entry *entry,
+                                            evqi_call_kind kind, const evq_when *when) {
+    entry->order = bus->queue.serial;
+    if (!evqi_queue_change(&bus->queue, record, entry))
+        return evqi_fail_for_memory(bus, "reschedule", evqi_info_of(bus, entry->type)->name);
+    bus->queue.serial++;
+    if (evqi_is_observed(bus)) observe_change(bus, entry, kind, when);
     return EVQ_OK;
 }
 
 evq_status evq_reschedule(evq_bus *bus, evq_handle handle, evq_when when) {
-    evqi_ref ref;
+    if (EVQ_UNLIKELY(when.flags & (EVQ_WHEN_REPLACING | EVQ_WHEN_UNIQUE)) && bus)
+        return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_reschedule: only a post can be replacing or unique");
+    evqi_record *record;
     evqi_entry entry;
-    evq_status status = find(bus, handle, __func__, &ref, &entry);
+    evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status == EVQ_OK) status = evqi_apply_when(bus, &when, "reschedule", &entry);
-    if (status != EVQ_OK) return status;
-    evqi_runaway_note(bus, entry.type);
-    return change(bus, ref, &entry, "reschedule", EVQI_CALL_RESCHEDULE, when);
+    return status == EVQ_OK ? change_pending(bus, record, &entry, EVQI_CALL_RESCHEDULE, &when) : status;
 }
 
 evq_status evq_pause(evq_bus *bus, evq_handle handle) {
-    evqi_ref ref;
+    evqi_record *record;
     evqi_entry entry;
-    const evq_status status = find(bus, handle, __func__, &ref, &entry);
+    const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status != EVQ_OK || evqi_entry_is_paused(&entry)) return status;
-    entry.time = evqi_queue_time_left(&bus->queue, &entry);
+    entry.time = evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
     entry.state = entry.state == EVQI_HELD ? EVQI_PAUSED_HELD : EVQI_PAUSED;
-    return change(bus, ref, &entry, "pause", EVQI_CALL_PAUSE, evq_asap());
+    return change_pending(bus, record, &entry, EVQI_CALL_PAUSE, &(evq_when){0});
 }
 
 evq_status evq_resume(evq_bus *bus, evq_handle handle) {
-    evqi_ref ref;
+    evqi_record *record;
     evqi_entry entry;
-    evq_status status = find(bus, handle, __func__, &ref, &entry);
+    evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status != EVQ_OK || !evqi_entry_is_paused(&entry)) return status;
-    evq_when when = entry.state == EVQI_PAUSED_HELD ? evq_next_frame() : evq_after(entry.time);
-    if (entry.period) when = evq_with_period(when, entry.period);
-    if (entry.is_skipping) when = evq_with_skipping(when);
+    const evq_when when = evqi_when_of(&entry, entry.time);
     status = evqi_apply_when(bus, &when, "resume", &entry);
-    return status == EVQ_OK ? change(bus, ref, &entry, "resume", EVQI_CALL_RESUME, when) : status;
+    return status == EVQ_OK ? change_pending(bus, record, &entry, EVQI_CALL_RESUME, &when) : status;
+}
+
+/* ---- Moving a target's ----
+ *
+ * Each gets a new turn in the order of posting, so they are moved in order of delivery. */
+
+typedef struct target_change {
+    evq_bus *bus;
+    bool pauses;
+    size_t count;
+} target_change;
+
+static bool change_if_needed(const evqi_entry *entry, void *user) {
+    target_change *change = user;
+    if (evqi_entry_is_paused(entry) != change->pauses)
+        change->count +=
+            (change->pauses ? evq_pause : evq_resume)(change->bus, (evq_handle){entry->handle}) == EVQ_OK;
+    return true;
+}
+
+static size_t change_target(evq_bus *bus, evq_target target, bool pauses, const char *function) {
+    target_change change = {bus, pauses, 0};
+    if (evqi_check_bus(bus, function))
+        evqi_visit_targets(bus, &target, 1, EVQ_NO_TYPE, change_if_needed, &change);
+    return change.count;
+}
+
+size_t evq_pause_target(evq_bus *bus, evq_target target) {
+    return change_target(bus, target, true, __func__);
+}
+
+size_t evq_resume_target(evq_bus *bus, evq_target target) {
+    return change_target(bus, target, false, __func__);
 }

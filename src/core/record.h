@@ -1,66 +1,132 @@
-/* A pending event as the queue stores it: this header, then any extras, then its arguments. */
+/* A pending event in memory: this header, its arguments with their strings and arrays, and perhaps a tail.
+ *
+ * A record is one chunk of the heap. It holds every link that it will ever need, so moving it from one place
+ * in the queue to another takes no memory and cannot fail. */
 #ifndef EVQI_RECORD_H
 #define EVQI_RECORD_H
 
-#include "core/pool.h"
+#include "base/check.h"
+#include "base/heap.h"
 
-typedef enum evqi_state {
-    EVQI_FRESH,       /* in a lane, and not yet indexed: only the fields up to `target` are set */
-    EVQI_IN_LANE,     /* in a lane */
-    EVQI_TIMED,       /* its key is in a timeline; `time` is when it is due */
-    EVQI_HELD,        /* its key waits for the next frame */
-    EVQI_PAUSED,      /* it has no key; `time` is what it has left */
-    EVQI_PAUSED_HELD, /* paused while waiting for the next frame */
-    EVQI_GONE,        /* no longer pending */
-    EVQI_PAGE_END     /* not a record: the lane goes on at the ref in `type` */
-} evqi_state;
+/* Which structure of its phase a record is in. */
+typedef enum evqi_place {
+    EVQI_FRESH,   /* a FIFO, and not yet in the index, as every other pending record is */
+    EVQI_IN_FIFO, /* the present or the next-frame FIFO */
+    EVQI_IN_SOON, /* these four are the timeline's */
+    EVQI_IN_RUN,
+    EVQI_IN_TREE,
+    EVQI_IN_WHEEL,
+    EVQI_IN_BAG, /* paused, or held out of the FIFO's order: the bag's list, */
+    EVQI_IN_BAG_TREE,
+    EVQI_GONE /* none: it is no longer pending, or not yet */
+} evqi_place;
 
-enum { EVQI_HAS_EXTRAS = 1, EVQI_IS_PADDED = 2, EVQI_IS_SKIPPING = 4 };
+enum {
+    EVQI_HAS_TAIL = 1,
+    EVQI_IS_SKIPPING = 2,
+    EVQI_IS_NEXT_FRAME = 4,
+    EVQI_IS_PAUSED = 8,
+    EVQI_IS_SIFTED = 16
+};
 
-typedef struct evqi_record {
-    evq_type type;
-    uint8_t state; /* an evqi_state */
+typedef struct evqi_record evqi_record;
+struct evqi_record {
+    uint32_t tag;  /* the heap's */
+    uint8_t place; /* an evqi_place */
     uint8_t flags;
     uint8_t phase;
-    uint8_t room; /* in a lane, its size in words; in the pool, its size class */
+    uint8_t padding; /* before the arguments, to align them */
+    evq_type type;
+    int32_t priority;
     uint64_t handle;
     evq_target target;
-    uint64_t order; /* its place in the order of posting; 0 once it is gone */
-    evq_time time;
-    int32_t priority;
-    evqi_ref next_by_handle;
-    evqi_ref previous_by_target, next_by_target;
-} evqi_record;
+    uint64_t order; /* its turn in the order of posting */
+    evq_time time;  /* in a timeline, when it is due; in a bag, what it has left; in a FIFO, nothing */
+    union {
+        struct { /* in a list */
+            evqi_record *next;
+            evqi_record **link; /* what points to it */
+        };
+        evqi_record *children[2]; /* in a tree */
+    };
+    evqi_record *next_by_handle;
+    evqi_record *next_by_target, **link_by_target;
+};
 
-/* What most events do without. */
-typedef struct evqi_extras {
+/* It ends the chunk of an event that repeats or has a sender. */
+typedef struct evqi_tail {
     evq_time period;
     evq_target sender;
-} evqi_extras;
+} evqi_tail;
 
-static inline evqi_record *evqi_record_at(const evqi_pool *pool, evqi_ref ref) {
-    return evqi_pool_at(pool, ref);
+/* So that what follows is aligned to a grain. */
+#define EVQI_RECORD_SIZE                                                                                     \
+    ((sizeof(evqi_record) + EVQI_CHUNK_HEADER - 1) / EVQI_GRAIN * EVQI_GRAIN + EVQI_CHUNK_HEADER)
+
+static inline void *evqi_record_args(const evqi_record *record) {
+    return (char *)record + EVQI_RECORD_SIZE + record->padding;
 }
 
-/* How many deliveries ahead a record is fetched, to cover a trip to main memory. */
-enum { EVQI_FETCH_DISTANCE = 16 };
-
-/* Starts to load a record's header and first arguments. */
-EVQ_ALWAYS_INLINE void evqi_record_fetch(const evqi_pool *pool, evqi_ref ref) {
-    const evqi_record *record = evqi_record_at(pool, ref);
-    EVQ_PREFETCH(record);
-    EVQ_PREFETCH((const char *)(record + 1) + EVQI_WORD);
+static inline evqi_tail *evqi_record_tail(const evqi_record *record) {
+    return (evqi_tail *)(void *)((char *)record + evqi_chunk_size(record)) - 1;
 }
 
-static inline evqi_extras evqi_record_extras(const evqi_record *record) {
-    if (record->flags & EVQI_HAS_EXTRAS) return *(const evqi_extras *)(record + 1);
-    return (evqi_extras){0, EVQ_NO_SENDER};
+static inline evq_target evqi_record_sender(const evqi_record *record) {
+    return record->flags & EVQI_HAS_TAIL ? evqi_record_tail(record)->sender : EVQ_NO_SENDER;
 }
 
-static inline void *evqi_record_args(evqi_record *record) {
-    char *args = (char *)(record + 1);
-    if (record->flags & EVQI_HAS_EXTRAS) args += sizeof(evqi_extras);
-    return record->flags & EVQI_IS_PADDED ? args + EVQI_WORD : args;
+/* The order of delivery among events that are due together. Only a hand-made save has equal orders. */
+static inline bool evqi_ranks_before(const evqi_record *a, const evqi_record *b) {
+    if (a->priority != b->priority) return a->priority > b->priority;
+    return a->order != b->order ? a->order < b->order : a->handle < b->handle;
+}
+
+static inline bool evqi_goes_before(const evqi_record *a, const evqi_record *b) {
+    return a->time != b->time ? a->time < b->time : evqi_ranks_before(a, b);
+}
+
+/* ---- Lists ---- */
+
+/* Puts a record where `link` points. */
+static inline void evqi_link(evqi_record **link, evqi_record *record) {
+    evqi_record *next = *link;
+    record->next = next;
+    record->link = link;
+    if (next) next->link = &record->next;
+    *link = record;
+}
+
+static inline void evqi_unlink(const evqi_record *record) {
+    evqi_record *next = record->next;
+    EVQI_ASSERT(*record->link == record);
+    *record->link = next;
+    if (next) next->link = record->link;
+}
+
+/* The record whose `next` is at `link`. */
+static inline evqi_record *evqi_record_before(evqi_record **link) {
+    return (evqi_record *)(void *)((char *)link - offsetof(evqi_record, next));
+}
+
+/* A list that knows its end. It points into itself, so it cannot be copied. */
+typedef struct evqi_list {
+    evqi_record *first, **end;
+} evqi_list;
+
+static inline void evqi_list_init(evqi_list *list) {
+    *list = (evqi_list){NULL, &list->first};
+}
+
+static inline void evqi_list_append(evqi_list *list, evqi_record *record) {
+    record->next = NULL;
+    record->link = list->end;
+    *list->end = record;
+    list->end = &record->next;
+}
+
+static inline void evqi_list_remove(evqi_list *list, const evqi_record *record) {
+    evqi_unlink(record);
+    if (!record->next) list->end = record->link;
 }
 
 #endif

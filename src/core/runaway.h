@@ -11,7 +11,7 @@
 static inline uint64_t evqi_runaway_allowance(const evq_bus *bus) {
     enum { LEAST = 1000000, PER_PENDING = 16 };
     if (bus->runaway_limit) return bus->runaway_limit;
-    const uint64_t scaled = (uint64_t)evqi_queue_pending(&bus->queue) * PER_PENDING;
+    const uint64_t scaled = (uint64_t)bus->queue.pending * PER_PENDING;
     return scaled > LEAST ? scaled : LEAST;
 }
 
@@ -23,12 +23,12 @@ static inline uint64_t evqi_runaway_grace(uint64_t allowance) {
 void evqi_runaway_toggle_watch(evq_bus *bus);
 
 static inline void evqi_runaway_watch(evq_bus *bus, bool is_on) {
-    if (is_on != bus->is_watching) evqi_runaway_toggle_watch(bus);
+    if (EVQ_UNLIKELY(is_on != bus->is_watching)) evqi_runaway_toggle_watch(bus);
 }
 
 /* Notes that the event being delivered led to one of `type`. */
 static inline void evqi_runaway_note(evq_bus *bus, evq_type type) {
-    if (bus->is_watching) bus->causes[type] = bus->delivered_type;
+    if (bus->is_watching) bus->types.slots[type].cause = bus->delivered_type;
 }
 
 /* Reports a runaway that stopped before delivering an event of `type`. */

@@ -1,141 +1,156 @@
 #include "core/visit.h"
 
-#include "core/post.h"
+#include "base/sort.h"
 
-/* Where an event comes in the visit. */
-typedef struct place {
-    uint32_t group; /* its phase, doubled, plus one if it is paused */
-    int32_t priority;
-    evq_time time_left;
-    uint64_t order, handle;
-} place;
-
-enum { PLACES_ON_STACK = 64 };
-
-static bool precedes(const place *a, const place *b) {
-    if (a->group != b->group) return a->group < b->group;
-    if (a->time_left != b->time_left) return a->time_left < b->time_left;
-    if (a->priority != b->priority) return a->priority > b->priority;
-    return a->order != b->order ? a->order < b->order : a->handle < b->handle;
+static void begin_visit(evq_bus *bus) {
+    evqi_lock(bus);
+    bus->visits++;
 }
 
-/* In a heap with the last place on top, sinks `item` from the top. */
-static void sink(place *heap, size_t count, place item) {
-    size_t at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        if (child + 1 < count && precedes(&heap[child], &heap[child + 1])) child++;
-        if (!precedes(&item, &heap[child])) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = item;
+static void end_visit(evq_bus *bus) {
+    bus->visits--;
+    evqi_unlock(bus);
 }
 
-/* The first `capacity` places after `after`. With room for them all, one batch is the whole visit; a full
- * bus makes do with many small ones. */
-typedef struct batch {
-    const evqi_queue *queue;
-    place *places;
-    size_t count, capacity;
-    const place *after; /* or NULL */
-    uint64_t first_new; /* events from this order on were posted or moved by the visitor */
-} batch;
+/* ---- All of them ---- */
 
-static bool consider(const evqi_entry *entry, void *user) {
-    batch *b = user;
-    const place item = {entry->phase * 2 + evqi_entry_is_paused(entry), entry->priority,
-                        evqi_queue_time_left(b->queue, entry), entry->order, entry->handle};
-    if (item.order >= b->first_new || (b->after && !precedes(b->after, &item))) return true;
-    if (b->count < b->capacity) {
-        size_t at = b->count++;
-        for (; at && precedes(&b->places[(at - 1) / 2], &item); at = (at - 1) / 2)
-            b->places[at] = b->places[(at - 1) / 2];
-        b->places[at] = item;
-    } else if (precedes(&item, &b->places[0])) {
-        sink(b->places, b->count, item);
+/* The visitor may change anything, so each step looks afresh for what comes after the last. */
+static bool visit_group(evq_bus *bus, evqi_phase *phase, bool is_paused, uint64_t first_new,
+                        evqi_entry_visitor visitor, void *user) {
+    evqi_record probe = {.time = INT64_MIN};
+    for (const evqi_record *record;
+         (record = evqi_queue_after(&bus->queue, phase, is_paused, &probe)) != NULL;) {
+        const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
+        probe.time = entry.state == EVQI_HELD ? phase->clock : entry.time;
+        probe.priority = entry.priority;
+        probe.order = entry.order;
+        probe.handle = entry.handle;
+        if (entry.order < first_new && !visitor(&entry, user)) return false;
     }
     return true;
-}
-
-static void fill(evq_bus *bus, batch *b) {
-    b->count = 0;
-    evqi_visit_unordered(bus, consider, b);
-    for (size_t count = b->count; count-- > 1;) {
-        const place last = b->places[count];
-        b->places[count] = b->places[0];
-        sink(b->places, count, last);
-    }
-}
-
-/* Looking a handle up is two cache misses, one after the other. */
-EVQ_ALWAYS_INLINE void fetch_ahead(const evqi_queue *queue, const place *places, size_t count) {
-    if (count <= EVQI_FETCH_DISTANCE) return;
-    EVQ_PREFETCH(evqi_handle_chain(&queue->index, places[EVQI_FETCH_DISTANCE].handle));
-    const evqi_ref ref = *evqi_handle_chain(&queue->index, places[EVQI_FETCH_DISTANCE / 2].handle);
-    if (ref) evqi_record_fetch(&queue->pool, ref);
-}
-
-static bool visit_batch(evq_bus *bus, const batch *b, evqi_entry_visitor visitor, void *user) {
-    for (size_t i = 0; i < b->count; i++) {
-        fetch_ahead(&bus->queue, b->places + i, b->count - i);
-        const evqi_ref ref = evqi_queue_find(&bus->queue, b->places[i].handle);
-        if (!ref) continue;
-        const evqi_entry entry = evqi_queue_entry(&bus->queue, ref);
-        if (entry.order == b->places[i].order && !visitor(&entry, user)) return false;
-    }
-    return true;
-}
-
-/* Takes the bus's scratch memory, enlarged if need be and if possible. Returns its size. */
-static size_t take_scratch(evq_bus *bus, size_t wanted, void **scratch) {
-    size_t size = bus->scratch_size;
-    *scratch = bus->scratch;
-    bus->scratch = NULL;
-    bus->scratch_size = 0;
-    for (size_t attempt = wanted + wanted / 4;
-         size < wanted && attempt > size + PLACES_ON_STACK * sizeof(place); attempt /= 4) {
-        void *larger = evqi_allocate(bus, attempt);
-        if (!larger) continue;
-        evqi_release(bus, *scratch, size);
-        *scratch = larger;
-        return attempt;
-    }
-    return size;
 }
 
 void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
-    place on_stack[PLACES_ON_STACK];
-    evqi_queue_shrink(&bus->queue);
-    void *scratch;
-    const size_t size = take_scratch(bus, (evqi_queue_pending(&bus->queue) + 1) * sizeof(place), &scratch);
-    batch b = {&bus->queue, on_stack, 0, PLACES_ON_STACK, NULL, bus->queue.head.serial};
-    if (scratch) {
-        b.places = scratch;
-        b.capacity = size / sizeof(place);
+    const uint64_t first_new = bus->queue.serial;
+    begin_visit(bus);
+    for (unsigned group = 0; group < 2 * bus->queue.phase_count; group++) {
+        if (!visit_group(bus, &bus->phases[group / 2], group % 2, first_new, visitor, user)) break;
     }
-    bus->queue.pins++;
-    place last;
-    for (fill(bus, &b); visit_batch(bus, &b, visitor, user) && b.count == b.capacity; fill(bus, &b)) {
-        last = b.places[b.count - 1];
-        b.after = &last;
-    }
-    bus->queue.pins--;
-    evqi_release(bus, bus->scratch, bus->scratch_size); /* a nested visit's */
-    bus->scratch = scratch;
-    bus->scratch_size = size;
+    end_visit(bus);
+}
+
+typedef struct unordered_visit {
+    const evqi_queue *queue;
+    evqi_entry_visitor visitor; /* NULL once it has stopped */
+    void *user;
+} unordered_visit;
+
+static inline void visit_record(evqi_record *record, void *user) {
+    unordered_visit *visit = user;
+    const evqi_entry entry = evqi_queue_entry(visit->queue, record);
+    if (visit->visitor && !visit->visitor(&entry, visit->user)) visit->visitor = NULL;
 }
 
 void evqi_visit_unordered(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
-    evqi_queue *queue = &bus->queue;
-    evqi_queue_index_lanes(queue);
-    evqi_queue_shrink(queue);
-    queue->pins++;
-    evqi_index_walk walk = {0};
-    for (evqi_ref ref; (ref = evqi_index_next(&queue->index, &queue->pool, &walk));) {
-        const evqi_entry entry = evqi_queue_entry(queue, ref);
-        if (!visitor(&entry, user)) break;
-    }
-    queue->pins--;
+    evqi_queue_prepare_walk(&bus->queue);
+    begin_visit(bus);
+    evqi_index_visit(&bus->queue.index, visit_record, &(unordered_visit){&bus->queue, visitor, user});
+    end_visit(bus);
 }
+
+/* ---- Some targets' ---- */
+
+/* A record while they are sorted, and then its handle. */
+typedef union chosen {
+    const evqi_record *record;
+    uint64_t handle;
+} chosen;
+
+typedef struct selection {
+    evq_bus *bus;
+    const evq_target *targets;
+    size_t target_count;
+    evq_type type;
+    chosen *events;
+    size_t count, capacity;
+    evqi_entry_visitor visitor;
+    void *user;
+} selection;
+
+static void choose(evqi_record *record, void *user) {
+    selection *s = user;
+    if (s->count < s->capacity) s->events[s->count].record = record;
+    s->count++;
+}
+
+static void choose_all(selection *s) {
+    s->count = 0;
+    for (size_t i = 0; i < s->target_count; i++)
+        evqi_index_visit_target(&s->bus->queue.index, &s->bus->types, s->targets[i], s->type, choose, s);
+}
+
+static evq_time time_left_of(const evq_bus *bus, const evqi_record *record) {
+    const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
+    return evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
+}
+
+static bool is_visited_before(void *items, size_t first, size_t second) {
+    const selection *s = items;
+    const evqi_record *a = s->events[first].record, *b = s->events[second].record;
+    if (a->phase != b->phase) return a->phase < b->phase;
+    if ((a->flags ^ b->flags) & EVQI_IS_PAUSED) return b->flags & EVQI_IS_PAUSED;
+    const evq_time a_left = time_left_of(s->bus, a), b_left = time_left_of(s->bus, b);
+    return a_left != b_left ? a_left < b_left : evqi_ranks_before(a, b);
+}
+
+static void swap_chosen(void *items, size_t a, size_t b) {
+    chosen *events = ((selection *)items)->events;
+    const chosen kept = events[a];
+    events[a] = events[b];
+    events[b] = kept;
+}
+
+static void visit_chosen(selection *s) {
+    const uint64_t first_new = s->bus->queue.serial;
+    evqi_sort((evqi_sequence){s, is_visited_before, swap_chosen}, s->count);
+    for (size_t i = 0; i < s->count; i++) s->events[i].handle = s->events[i].record->handle;
+    begin_visit(s->bus);
+    for (size_t i = 0; i < s->count; i++) {
+        evqi_entry entry;
+        if (!evqi_find_entry(s->bus, (evq_handle){s->events[i].handle}, &entry)) continue;
+        if (entry.order < first_new && !s->visitor(&entry, s->user)) break;
+    }
+    end_visit(s->bus);
+}
+
+static bool visit_if_selected(const evqi_entry *entry, void *user) {
+    const selection *s = user;
+    for (size_t i = 0; i < s->target_count && (s->type == EVQ_NO_TYPE || entry->type == s->type); i++) {
+        if (entry->target == s->targets[i]) return s->visitor(entry, s->user);
+    }
+    return true;
+}
+
+void evqi_visit_targets(evq_bus *bus, const evq_target *targets, size_t count, evq_type type,
+                        evqi_entry_visitor visitor, void *user) {
+    chosen on_stack[64];
+    selection s = {bus, targets, count, type, on_stack, 0, sizeof on_stack / sizeof *on_stack, visitor, user};
+    evqi_queue_index_fresh(&bus->queue);
+    choose_all(&s);
+    if (s.count > s.capacity) {
+        s.capacity = s.count;
+        s.events = evqi_heap_allocate(&bus->heap, s.count * sizeof *s.events, EVQI_FOR_SPEED);
+        if (!s.events) {
+            evqi_visit_in_order(bus, visit_if_selected, &s);
+            return;
+        }
+        choose_all(&s);
+    }
+    visit_chosen(&s);
+    if (s.events != on_stack) evqi_heap_release(&bus->heap, s.events);
+}
+
+/* ---- For the caller ---- */
 
 typedef struct public_visit {
     evq_bus *bus;
@@ -143,24 +158,24 @@ typedef struct public_visit {
     void *user;
 } public_visit;
 
-static bool show(const evqi_entry *entry, void *user) {
+static bool show_entry(const evqi_entry *entry, void *user) {
     const public_visit *visit = user;
-    const evq_pending pending = {
-        .event = evqi_event_of(visit->bus, entry),
-        .time_left = evqi_queue_time_left(&visit->bus->queue, entry),
-        .period = entry->period,
-        .is_skipping = entry->is_skipping,
-        .is_paused = evqi_entry_is_paused(entry),
-        .is_next_frame = entry->state == EVQI_HELD || entry->state == EVQI_PAUSED_HELD,
-    };
+    const evq_pending pending = evqi_pending_view(visit->bus, entry);
     return visit->visitor(&pending, visit->user);
 }
 
+static bool check_visitor(evq_bus *bus, evq_visitor visitor, const char *function) {
+    if (!evqi_check_bus(bus, function)) return false;
+    if (!visitor) evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the visitor is NULL", function);
+    return visitor != NULL;
+}
+
 void evq_visit_pending(evq_bus *bus, evq_visitor visitor, void *user) {
-    if (!evqi_check_bus(bus, __func__)) return;
-    if (visitor) {
-        evqi_visit_in_order(bus, show, &(public_visit){bus, visitor, user});
-    } else {
-        evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_visit_pending: the visitor is NULL");
-    }
+    if (check_visitor(bus, visitor, __func__))
+        evqi_visit_in_order(bus, show_entry, &(public_visit){bus, visitor, user});
+}
+
+void evq_visit_target(evq_bus *bus, evq_target target, evq_visitor visitor, void *user) {
+    if (check_visitor(bus, visitor, __func__))
+        evqi_visit_targets(bus, &target, 1, EVQ_NO_TYPE, show_entry, &(public_visit){bus, visitor, user});
 }

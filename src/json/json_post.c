@@ -15,7 +15,7 @@ evq_handle evq_json_post(evq_bus *bus, const char *text, size_t length) {
     if (!evqi_check_bus(bus, "evq_json_post")) return (evq_handle){0};
     const evq_allocator allocator = {allocate_from_bus, release_to_bus, bus};
     evq_when when;
-    evq_object *object = evq_json_read(bus->schema, text, length, &when, &allocator, &bus->error);
+    evq_object *object = evq_json_read(bus->schema, text, length, &when, &allocator, &bus->port.error);
     if (!object) {
         evqi_report(bus);
         return (evq_handle){0};

@@ -23,7 +23,7 @@ static evq_pending pending_of_post(const evq_bus *bus, const evq_event *event, c
     const bool repeats = when->flags & EVQ_WHEN_PERIOD;
     return (evq_pending){
         .event = *event,
-        .time_left = event->time - bus->queue.phases[event->phase].clock,
+        .time_left = event->time - evq_now(bus, event->phase),
         .period = repeats ? when->period : 0,
         .is_skipping = repeats && when->flags & EVQ_WHEN_SKIPPING,
         .is_next_frame = when->flags & EVQ_WHEN_NEXT_FRAME,
@@ -39,8 +39,9 @@ evqi_item evqi_item_of_call(evq_bus *bus, const evqi_call *call, evqi_logged *su
     case EVQI_ITEM_RESCHEDULE:
     case EVQI_ITEM_PAUSE:
     case EVQI_ITEM_RESUME: {
-        const evqi_entry entry = evqi_queue_entry(&bus->queue, evqi_queue_find(&bus->queue, call->handle.id));
-        subject->now = evqi_pending_of(&entry, bus->queue.phases[entry.phase].clock, bus->schema);
+        evqi_entry entry;
+        evqi_find_entry(bus, call->handle, &entry);
+        subject->now = evqi_pending_of(&entry, evq_now(bus, entry.phase), bus->schema);
         break;
     }
     default:

@@ -35,46 +35,28 @@ EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
     self->is_cancelling = item.kind == EVQI_ITEM_CANCEL;
     if (item.kind == EVQI_ITEM_DISPATCH || item.kind == EVQI_ITEM_POLL)
         count_dispatch(self, item.kind == EVQI_ITEM_POLL);
-    if (item.kind == EVQI_ITEM_DISPATCH_END) self->is_dispatch_open = bus->queue.progress.is_open;
+    if (item.kind == EVQI_ITEM_DISPATCH_END) self->is_dispatch_open = evqi_open_dispatch(bus).is_open;
 }
 
-static void on_call(evqi_observer *observer, const evqi_call *call) {
+static void record_any_call(evqi_observer *observer, const evqi_call *call) {
     recorder *self = (recorder *)observer;
     const evq_bus *bus = self->writer.bus;
     const evq_event *event = call->event;
     if (call->kind == EVQI_CALL_POST && call->when.flags <= EVQ_WHEN_AT && !evqi_is_from_worker(bus)) {
         const evqi_plain_post post = {
-            event->type, event->target, event->handle.id, bus->queue.phases[event->phase].clock,
+            event->type, event->target, event->handle.id, evqi_clock(bus, event->phase),
             event->time, event->args,   call->site};
         if (evqi_log_write_quick_post(&self->writer, &post)) return;
     }
     record_call(self, call);
 }
 
-EVQ_NOINLINE static void record_timed_post(recorder *self, const evqi_record *record) {
-    evq_bus *bus = self->writer.bus;
-    evq_event event = evqi_plain_event(bus->schema, record->type, record + 1);
-    event.time = record->time;
-    event.target = record->target;
-    event.handle.id = record->handle;
-    record_call(self, &(evqi_call){.kind = EVQI_CALL_POST, .event = &event, .site = bus->head.site});
-}
-
-static void on_timed_post(evqi_observer *observer, const evqi_record *record) {
-    recorder *self = (recorder *)observer;
-    const evq_bus *bus = self->writer.bus;
-    const evqi_plain_post post = {
-        record->type, record->target, record->handle, bus->queue.phases[record->phase].clock,
-        record->time, record + 1,     bus->head.site};
-    if (!evqi_log_write_quick_post(&self->writer, &post)) record_timed_post(self, record);
-}
-
-static void on_cancelled(evqi_observer *observer, const evq_event *event) {
+static void record_cancelled(evqi_observer *observer, const evq_event *event) {
     recorder *self = (recorder *)observer;
     if (!self->is_cancelling) evqi_log_write_handle(&self->writer, EVQI_ITEM_SWEPT, event->handle);
 }
 
-static void on_begin(evqi_observer *observer, const evq_event *event) {
+static void record_begin(evqi_observer *observer, const evq_event *event) {
     recorder *self = (recorder *)observer;
     if (EVQ_UNLIKELY(self->is_sending)) {
         self->is_sending = false;
@@ -83,51 +65,51 @@ static void on_begin(evqi_observer *observer, const evq_event *event) {
     }
 }
 
-static void on_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
+static void record_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
     (void)event;
     evqi_log_write_end(&((recorder *)observer)->writer, outcome);
 }
 
 /* ---- Starting and stopping ---- */
 
-static void release(recorder *self) {
+static void release_recorder(recorder *self) {
     evqi_log_writer_destroy(&self->writer);
     evqi_release(self->writer.bus, self, sizeof *self);
 }
 
-static evq_status finish(recorder *self) {
+static evq_status finish_recorder(recorder *self) {
     evqi_log_finish(&self->writer);
     evq_status status = self->writer.status;
     if (self->file && fclose(self->file) != 0 && status == EVQ_OK)
         status = evqi_fail(self->writer.bus, EVQ_ERROR_IO, "cannot close the log: %s", strerror(errno));
-    release(self);
+    release_recorder(self);
     return status;
 }
 
-static void destroy(evqi_observer *observer) {
-    finish((recorder *)observer);
+static void destroy_recorder(evqi_observer *observer) {
+    finish_recorder((recorder *)observer);
 }
 
-static evq_status check_can_start(evq_bus *bus, bool has_destination, const char *function) {
+static evq_status check_can_record(evq_bus *bus, bool has_destination, const char *function) {
     const evq_status status = evqi_check_idle(bus, function);
     if (status != EVQ_OK) return status;
     if (!has_destination) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the destination is NULL", function);
-    if (evqi_observer_find(bus, destroy))
+    if (evqi_observer_find(bus, destroy_recorder))
         return evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is being recorded already");
     return EVQ_OK;
 }
 
-static evq_status start(evq_bus *bus, evq_output output, FILE *file, const evq_record_options *options) {
+static evq_status start_recorder(evq_bus *bus, evq_output output, FILE *file,
+                                 const evq_record_options *options) {
     const evq_record_options settings = options ? *options : (evq_record_options){0};
     recorder *self = evqi_allocate(bus, sizeof *self);
     if (!self) return evqi_fail_for_memory(bus, "start", "recording");
     *self = (recorder){
-        .observer = {.call = on_call,
-                     .cancelled = on_cancelled,
-                     .begin = on_begin,
-                     .end = on_end,
-                     .destroy = destroy,
-                     .timed_post = on_timed_post},
+        .observer = {.call = record_any_call,
+                     .cancelled = record_cancelled,
+                     .begin = record_begin,
+                     .end = record_end,
+                     .destroy = destroy_recorder},
         .flush_interval = settings.flush_interval ? settings.flush_interval : DEFAULT_FLUSH_INTERVAL,
         .file = file,
     };
@@ -137,25 +119,25 @@ static evq_status start(evq_bus *bus, evq_output output, FILE *file, const evq_r
     if (status == EVQ_OK) {
         evqi_observer_attach(bus, &self->observer);
     } else {
-        release(self);
+        release_recorder(self);
     }
     return status;
 }
 
 evq_status evq_record_stream(evq_bus *bus, evq_output output, const evq_record_options *options) {
-    const evq_status status = check_can_start(bus, output.write != NULL, __func__);
-    return status == EVQ_OK ? start(bus, output, NULL, options) : status;
+    const evq_status status = check_can_record(bus, output.write != NULL, __func__);
+    return status == EVQ_OK ? start_recorder(bus, output, NULL, options) : status;
 }
 
 #ifndef EVQ_NO_FILES
 evq_status evq_record_file(evq_bus *bus, const char *path, const evq_record_options *options) {
-    evq_status status = check_can_start(bus, path != NULL, __func__);
+    evq_status status = check_can_record(bus, path != NULL, __func__);
     if (status != EVQ_OK) return status;
     FILE *file = evqi_file_open(path, "wb");
     if (!file) return evqi_fail(bus, EVQ_ERROR_IO, "cannot record to %s: %s", path, strerror(errno));
     /* Blocks are large already, and one that lingered in a buffer would be lost in a crash. */
     setvbuf(file, NULL, _IONBF, 0);
-    status = start(bus, evqi_file_output(file), file, options);
+    status = start_recorder(bus, evqi_file_output(file), file, options);
     if (status != EVQ_OK) fclose(file);
     return status;
 }
@@ -163,7 +145,7 @@ evq_status evq_record_file(evq_bus *bus, const char *path, const evq_record_opti
 
 evq_status evq_record_flush(evq_bus *bus) {
     if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
-    recorder *self = (recorder *)evqi_observer_find(bus, destroy);
+    recorder *self = (recorder *)evqi_observer_find(bus, destroy_recorder);
     if (!self) return EVQ_OK;
     evqi_log_flush(&self->writer);
     return self->writer.status;
@@ -171,8 +153,8 @@ evq_status evq_record_flush(evq_bus *bus) {
 
 evq_status evq_record_stop(evq_bus *bus) {
     const evq_status status = evqi_check_idle(bus, __func__);
-    evqi_observer *observer = status == EVQ_OK ? evqi_observer_find(bus, destroy) : NULL;
+    evqi_observer *observer = status == EVQ_OK ? evqi_observer_find(bus, destroy_recorder) : NULL;
     if (!observer) return status;
     evqi_observer_detach(bus, observer);
-    return finish((recorder *)observer);
+    return finish_recorder((recorder *)observer);
 }

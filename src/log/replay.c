@@ -82,10 +82,10 @@ static bool pass_over(replayer *self) {
     if (item->kind == EVQI_ITEM_SAVED || item->kind == EVQI_ITEM_SWEPT) return true;
     if (!item->subject || !*is_skipped(item->subject)) return false;
     if (item->kind == EVQI_ITEM_DELIVER) {
-        self->bus->queue.head.serial += item->subject->now.period != 0;
+        if (item->subject->now.period) evqi_skip_serial(self->bus);
         skip_delivery(self);
     } else if (item->kind != EVQI_ITEM_CANCEL && item->kind != EVQI_ITEM_LOCAL) {
-        self->bus->queue.head.serial++;
+        evqi_skip_serial(self->bus);
     }
     return true;
 }
@@ -113,7 +113,7 @@ static void check(replayer *self, const evqi_item *actual) {
     advance(self);
 }
 
-static void on_call(evqi_observer *observer, const evqi_call *call) {
+static void check_call_made(evqi_observer *observer, const evqi_call *call) {
     replayer *self = (replayer *)observer;
     self->is_sending = call->kind == EVQI_CALL_SEND;
     if (call->kind != EVQI_CALL_REPLACE) {
@@ -132,13 +132,13 @@ static void check_delivery(replayer *self, evqi_item_kind kind, const evq_event 
     check(self, &(evqi_item){.kind = kind, .subject = &subject, .outcome = outcome, .schema = event->schema});
 }
 
-static void on_begin(evqi_observer *observer, const evq_event *event) {
+static void check_begin(evqi_observer *observer, const evq_event *event) {
     replayer *self = (replayer *)observer;
     if (!self->is_sending) check_delivery(self, EVQI_ITEM_DELIVER, event, EVQI_HANDLED);
     self->is_sending = false;
 }
 
-static void on_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
+static void check_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
     check_delivery((replayer *)observer, EVQI_ITEM_END, event, outcome);
 }
 
@@ -153,7 +153,7 @@ static evq_when when_of(const evq_pending *pending, evq_phase phase) {
 }
 
 /* Changes an event to today's schema, with arguments of its own. */
-static evq_status migrate(replayer *self, evq_event *event, evq_error *error) {
+static evq_status migrate_logged(replayer *self, evq_event *event, evq_error *error) {
     evq_status status = evqi_migrate_event(&self->migration, &event->type, &event->args, error);
     if (status == EVQ_OK) status = evqi_migrate_phase(&self->migration, &event->phase, error);
     if (status != EVQ_OK) return status;
@@ -182,7 +182,7 @@ static evq_status make_event(replayer *self, evq_error *error) {
         advance(self);
         return EVQ_OK;
     }
-    const evq_status status = migrate(self, &event, error);
+    const evq_status status = migrate_logged(self, &event, error);
     if (status != EVQ_OK) return status;
     evq_bus *bus = evq_called_from(self->bus, logged->site.file, logged->site.line);
     if (self->next.kind == EVQI_ITEM_POST) {
@@ -274,7 +274,7 @@ static void step(replayer *self) {
 
 /* ---- Starting and stopping ---- */
 
-static void destroy(evqi_observer *observer) {
+static void destroy_replayer(evqi_observer *observer) {
     replayer *self = (replayer *)observer;
     evqi_migration_destroy(&self->migration);
     evqi_buffer_release(&self->args);
@@ -282,12 +282,13 @@ static void destroy(evqi_observer *observer) {
     evqi_release(self->bus, self, sizeof *self);
 }
 
-static evq_status check_can_start(evq_bus *bus, bool has_source, const char *function) {
+static evq_status check_can_replay(evq_bus *bus, bool has_source, const char *function) {
     const evq_status status = evqi_check_idle(bus, function);
     if (status != EVQ_OK) return status;
     if (!has_source) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the source is NULL", function);
-    return evqi_observer_find(bus, destroy) ? evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is in a replay already")
-                                            : EVQ_OK;
+    return evqi_observer_find(bus, destroy_replayer)
+               ? evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is in a replay already")
+               : EVQ_OK;
 }
 
 static evq_status read_first_save(replayer *self, const char *name) {
@@ -303,14 +304,17 @@ static evq_status read_first_save(replayer *self, const char *name) {
 }
 
 /* It closes `file`, unless that is NULL, in any case. */
-static evq_status start(evq_bus *bus, evq_input input, FILE *file, const char *name) {
+static evq_status start_replayer(evq_bus *bus, evq_input input, FILE *file, const char *name) {
     replayer *self = evqi_allocate(bus, sizeof *self);
     if (!self) {
         if (file) fclose(file);
         return evqi_fail_for_memory(bus, "start", "a replay");
     }
     *self = (replayer){
-        .observer = {.call = on_call, .begin = on_begin, .end = on_end, .destroy = destroy},
+        .observer = {.call = check_call_made,
+                     .begin = check_begin,
+                     .end = check_end,
+                     .destroy = destroy_replayer},
         .bus = bus,
         .args = {.memory = &bus->memory},
     };
@@ -319,7 +323,7 @@ static evq_status start(evq_bus *bus, evq_input input, FILE *file, const char *n
     if (self->status == EVQ_OK) load(self);
     const evq_status status = self->status;
     if (status != EVQ_OK) {
-        destroy(&self->observer);
+        destroy_replayer(&self->observer);
         return status;
     }
     self->status = EVQ_MORE;
@@ -330,17 +334,17 @@ static evq_status start(evq_bus *bus, evq_input input, FILE *file, const char *n
 }
 
 evq_status evq_replay_stream(evq_bus *bus, evq_input input) {
-    const evq_status status = check_can_start(bus, input.read != NULL, __func__);
-    return status == EVQ_OK ? start(bus, input, NULL, "the stream") : status;
+    const evq_status status = check_can_replay(bus, input.read != NULL, __func__);
+    return status == EVQ_OK ? start_replayer(bus, input, NULL, "the stream") : status;
 }
 
 #ifndef EVQ_NO_FILES
 evq_status evq_replay_file(evq_bus *bus, const char *path) {
-    const evq_status status = check_can_start(bus, path != NULL, __func__);
+    const evq_status status = check_can_replay(bus, path != NULL, __func__);
     if (status != EVQ_OK) return status;
     FILE *file = evqi_file_open(path, "rb");
     if (!file) return evqi_fail(bus, EVQ_ERROR_IO, "cannot replay %s: %s", path, strerror(errno));
-    return start(bus, evqi_file_input(file), file, path);
+    return start_replayer(bus, evqi_file_input(file), file, path);
 }
 #endif
 
@@ -348,7 +352,7 @@ evq_status evq_replay_step(evq_bus *bus, evq_replay_info *info) {
     if (info) *info = (evq_replay_info){0};
     const evq_status status = evqi_check_idle(bus, __func__);
     if (status != EVQ_OK) return status;
-    replayer *self = (replayer *)evqi_observer_find(bus, destroy);
+    replayer *self = (replayer *)evqi_observer_find(bus, destroy_replayer);
     if (!self) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_replay_step: no replay has been started");
     self->info.polled = NULL;
     self->info.has_loaded = false;
@@ -359,6 +363,6 @@ evq_status evq_replay_step(evq_bus *bus, evq_replay_info *info) {
 
 evq_status evq_replay_stop(evq_bus *bus) {
     const evq_status status = evqi_check_idle(bus, __func__);
-    if (status == EVQ_OK) evqi_observer_end(bus, evqi_observer_find(bus, destroy));
+    if (status == EVQ_OK) evqi_observer_end(bus, evqi_observer_find(bus, destroy_replayer));
     return status;
 }

@@ -41,7 +41,7 @@ void evqi_log_finish(evqi_log_writer *writer) {
 }
 
 /* Enlarges the block, which must be empty, to hold `size` bytes of payload. */
-static bool grow(evqi_log_writer *writer, size_t size) {
+static bool grow_block(evqi_log_writer *writer, size_t size) {
     size += EVQI_BLOCK_HEADER_SIZE;
     uint8_t *larger = size <= EVQI_LARGEST_BLOCK ? evqi_allocate(writer->bus, size) : NULL;
     if (!larger) {
@@ -60,7 +60,7 @@ static bool grow(evqi_log_writer *writer, size_t size) {
 static bool reserve(evqi_log_writer *writer, size_t size) {
     size += EVQI_LONGEST_HEAD;
     if (size > room_left(writer)) evqi_log_flush(writer);
-    return writer->status == EVQ_OK && (size <= room_left(writer) || grow(writer, size + size / 2));
+    return writer->status == EVQ_OK && (size <= room_left(writer) || grow_block(writer, size + size / 2));
 }
 
 /* ---- Events ---- */
@@ -171,7 +171,7 @@ static bool try_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pe
     return true;
 }
 
-static void write_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pending *pending) {
+static void write_logged_event(evqi_log_writer *writer, evqi_item_kind kind, const evq_pending *pending) {
     evqi_log_room(writer);
     if (try_event(writer, kind, pending)) return;
     const evq_event *event = &pending->event;
@@ -199,8 +199,8 @@ static bool write_if_local(const evqi_entry *entry, void *user) {
     evqi_log_writer *writer = user;
     const evq_bus *bus = writer->bus;
     if (!bus->schema->types[entry->type].is_local) return true;
-    const evq_pending pending = evqi_pending_of(entry, bus->queue.phases[entry->phase].clock, bus->schema);
-    write_event(writer, EVQI_ITEM_LOCAL, &pending);
+    const evq_pending pending = evqi_pending_of(entry, evqi_clock(bus, entry->phase), bus->schema);
+    write_logged_event(writer, EVQI_ITEM_LOCAL, &pending);
     return true;
 }
 
@@ -212,7 +212,7 @@ static void write_save(evqi_log_writer *writer) {
     if (evqi_save_run(writer->bus, (evq_output){write_save_bytes, writer}, &info, &error) != EVQ_OK)
         writer->status = evqi_fail(writer->bus, error.status, "cannot record a save: %s", error.message);
     write_block(writer, EVQI_BLOCK_SAVE_END);
-    writer->last_handle = writer->bus->queue.head.serial - 1;
+    writer->last_handle = evqi_next_serial(writer->bus) - 1;
     if (info.left_out) evqi_visit_in_order(writer->bus, write_if_local, writer);
 }
 
@@ -251,11 +251,11 @@ void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
     case EVQI_ITEM_SEND:
         if (item->kind == EVQI_ITEM_SEND) writer->running = NULL;
         write_site(writer, item->subject->now.event.type, item->subject->site);
-        write_event(writer, item->kind, &item->subject->now);
+        write_logged_event(writer, item->kind, &item->subject->now);
         break;
     case EVQI_ITEM_RESCHEDULE:
     case EVQI_ITEM_PAUSE:
-    case EVQI_ITEM_RESUME: write_event(writer, item->kind, &item->subject->now); break;
+    case EVQI_ITEM_RESUME: write_logged_event(writer, item->kind, &item->subject->now); break;
     case EVQI_ITEM_CANCEL: evqi_log_write_handle(writer, item->kind, item->subject->now.event.handle); break;
     case EVQI_ITEM_CANCEL_MATCHING:
     case EVQI_ITEM_FORGET: write_filter(writer, item->kind, &item->filter); break;
@@ -282,7 +282,7 @@ evq_status evqi_log_writer_init(evqi_log_writer *writer, evq_bus *bus, evq_outpu
             !info->is_local && evqi_values_are_plain(info, &size) && size <= EVQI_LONGEST_QUICK_ARGS;
         writer->types[type] = (evqi_written_type){.plain_size = is_quick ? (uint32_t)size : UINT32_MAX};
     }
-    if (!grow(writer, block_size < SMALLEST_BLOCK ? SMALLEST_BLOCK : block_size)) return writer->status;
+    if (!grow_block(writer, block_size < SMALLEST_BLOCK ? SMALLEST_BLOCK : block_size)) return writer->status;
     if (!evqi_write_log_header(&writer->blocks)) fail_output(writer);
     write_save(writer);
     return writer->status;

@@ -104,7 +104,7 @@ static bool add_event(const evqi_entry *entry, void *user) {
     if (info->is_local) return true;
     const uint64_t type = info->id ? info->id : entry->type; /* tables filled in by hand may have no ids */
     uint64_t hash = mix(EVQI_CHECKSUM_MULTIPLIER, type << 32 | (uint32_t)entry->priority);
-    hash = mix(hash, entry->phase << 16 | (unsigned)entry->state << 8 | entry->is_skipping);
+    hash = mix(hash, entry->phase << 16 | ((unsigned)entry->state + 2) << 8 | entry->is_skipping);
     hash = mix(mix(hash, entry->handle), entry->order);
     hash = mix(mix(hash, (uint64_t)entry->time), (uint64_t)entry->period);
     hash = mix(mix(hash, entry->target), entry->sender);
@@ -123,10 +123,10 @@ uint64_t evq_checksum(evq_bus *bus) {
     if (!evqi_check_bus(bus, __func__)) return 0;
     total t = {bus->schema, 0};
     evqi_visit_unordered(bus, add_event, &t);
-    const evqi_queue *queue = &bus->queue;
-    uint64_t hash = mix(mix(EVQI_CHECKSUM_MULTIPLIER, t.sum), queue->head.serial);
+    const evqi_progress progress = evqi_open_dispatch(bus);
+    uint64_t hash = mix(mix(EVQI_CHECKSUM_MULTIPLIER, t.sum), evqi_next_serial(bus));
     for (evq_phase phase = 0; phase < bus->schema->phase_count; phase++)
-        hash = mix(hash, (uint64_t)queue->phases[phase].clock);
-    hash = finish(mix_progress(hash, &queue->progress));
+        hash = mix(hash, (uint64_t)evqi_clock(bus, phase));
+    hash = finish(mix_progress(hash, &progress));
     return hash ? hash : 1;
 }

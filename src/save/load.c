@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/replace.h"
+#include "core/batch.h"
 #include "save/save.h"
 
 /* ---- Clocks ---- */
@@ -31,15 +31,14 @@ static bool phases_are_unchanged(const evqi_migration *migration) {
     return migration->stored->phase_count == migration->today->phase_count;
 }
 
-static evq_status begin(const evqi_load *load, evq_bus *bus, evqi_replacement *replacement,
-                        evq_error *error) {
+static evq_status begin(const evqi_load *load, evq_bus *bus, evqi_batch *batch, evq_error *error) {
     evq_time clocks[EVQ_MAX_PHASES] = {0};
     for (evq_phase phase = 0; phase < bus->schema->phase_count; phase++)
         clocks[phase] = clock_for(load, phase);
     /* Going on with a dispatch among other phases could skip some. A new one loses nothing. */
     const evqi_progress progress =
         phases_are_unchanged(&load->migration) ? load->reader.progress : (evqi_progress){0};
-    return evqi_replace_begin(replacement, bus, load->reader.serial, clocks, &progress, error);
+    return evqi_batch_begin_replacing(batch, bus, load->reader.serial, clocks, &progress, error);
 }
 
 /* ---- Events ---- */
@@ -53,14 +52,14 @@ static evq_status migrate(evqi_migration *migration, evqi_entry *entry, evq_erro
     return status;
 }
 
-static evq_status load_event(evqi_load *load, evqi_replacement *replacement, evq_error *error) {
+static evq_status load_event(evqi_load *load, evqi_batch *batch, evq_error *error) {
     evqi_entry entry;
     evq_status status = evqi_save_next(&load->reader, &entry, error);
     if (status != EVQ_OK) return status;
     status = migrate(&load->migration, &entry, error);
     if (status == EVQ_OK) {
         load->info.events++;
-        return evqi_replace_add(replacement, &entry, error);
+        return evqi_batch_add(batch, &entry, error);
     }
     evqi_error_append(error, " (handle %" PRIu64 ")", entry.handle);
     if (status != EVQ_ERROR_INCOMPATIBLE || !load->options.drop_unloadable) return status;
@@ -71,7 +70,7 @@ static evq_status load_event(evqi_load *load, evqi_replacement *replacement, evq
 
 /* ---- The whole ---- */
 
-static evq_status finish(evqi_load *load, evq_status status, evq_error *error) {
+static evq_status finish_load(evqi_load *load, evq_status status, evq_error *error) {
     const uint8_t *extra;
     status = evqi_save_finish(&load->reader, status, error);
     if (status != EVQ_OK || !load->must_end ||
@@ -84,19 +83,18 @@ static evq_status finish(evqi_load *load, evq_status status, evq_error *error) {
 
 evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
     *load = (evqi_load){.options = load->options, .must_end = load->must_end};
-    if (bus->memory.cap != SIZE_MAX) evqi_release_spare_memory(bus);
-    bus->is_dispatching = true; /* so that the caller's functions cannot dispatch, load or destroy it */
-    evqi_replacement replacement;
+    evqi_lock(bus);
+    evqi_batch batch;
     evq_status status = evqi_save_open(&load->reader, source, &bus->memory, bus->schema, error);
     if (status == EVQ_OK)
         status = evqi_migration_init(&load->migration, load->reader.schema, bus->schema, &bus->memory, error);
-    if (status == EVQ_OK) status = begin(load, bus, &replacement, error);
+    if (status == EVQ_OK) status = begin(load, bus, &batch, error);
     const bool has_begun = status == EVQ_OK;
-    while (status == EVQ_OK && load->reader.events_left) status = load_event(load, &replacement, error);
-    status = finish(load, status, error);
-    bus->is_dispatching = false;
+    while (status == EVQ_OK && load->reader.events_left) status = load_event(load, &batch, error);
+    status = finish_load(load, status, error);
+    evqi_unlock(bus);
     load->info.size = load->reader.size;
-    if (has_begun) (status == EVQ_OK ? evqi_replace_commit : evqi_replace_abandon)(&replacement);
+    if (has_begun) (status == EVQ_OK ? evqi_batch_replace : evqi_batch_abandon)(&batch);
     return status;
 }
 

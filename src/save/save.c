@@ -40,12 +40,12 @@ static void put_dispatch(evqi_sink *sink, const evqi_progress *progress) {
 }
 
 static void put_state(saving *s) {
-    const evqi_queue *queue = &s->bus->queue;
-    evqi_sink_number(&s->sink, queue->head.serial, 8);
+    const evqi_progress progress = evqi_open_dispatch(s->bus);
+    evqi_sink_number(&s->sink, evqi_next_serial(s->bus), 8);
     evqi_sink_number(&s->sink, s->info.events, 8);
-    put_dispatch(&s->sink, &queue->progress);
-    for (evq_phase phase = 0; phase < queue->schema->phase_count; phase++) {
-        evqi_sink_number(&s->sink, (uint64_t)queue->phases[phase].clock, 8);
+    put_dispatch(&s->sink, &progress);
+    for (evq_phase phase = 0; phase < s->bus->schema->phase_count; phase++) {
+        evqi_sink_number(&s->sink, (uint64_t)evqi_clock(s->bus, phase), 8);
     }
 }
 
@@ -100,12 +100,12 @@ static bool measure_event(const evqi_entry *entry, void *user) {
     return s->status == EVQ_OK;
 }
 
-static evq_status put_schema(saving *s) {
+static evq_status put_bus_schema(saving *s) {
     return evqi_schema_write(s->bus->schema, &s->sink, &s->bus->memory, s->error);
 }
 
 static evq_status measure(saving *s) {
-    s->status = put_schema(s);
+    s->status = put_bus_schema(s);
     if (s->status != EVQ_OK) return s->status;
     s->schema_size = evqi_sink_size(&s->sink);
     put_state(s);
@@ -126,7 +126,7 @@ static evq_status write_measured(saving *s, evq_writer buffer, evq_output output
     s->sink = (evqi_sink){.buffer = buffer, .output = output};
     put_header(&s->sink, s->info.size);
     evqi_sink_number(&s->sink, s->schema_size, 4);
-    const evq_status status = put_schema(s);
+    const evq_status status = put_bus_schema(s);
     if (status != EVQ_OK) return status;
     put_state(s);
     evqi_visit_in_order(s->bus, write_event, s);
@@ -150,9 +150,9 @@ evq_status evqi_save_run(evq_bus *bus, evq_output output, evq_save_info *info, e
         return evqi_error_set(error, EVQ_ERROR_MEMORY, "no memory to encode an event of %zu bytes",
                               s.largest_event);
     }
-    bus->queue.pins++; /* so that the output cannot dispatch or destroy it */
+    evqi_lock(bus);
     status = write_measured(&s, buffer, output);
-    bus->queue.pins--;
+    evqi_unlock(bus);
     if (buffer.data != on_stack) evqi_release(bus, buffer.data, buffer.capacity);
     *info = s.info;
     return status;

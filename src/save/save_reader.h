@@ -5,7 +5,7 @@
 #include <evq/packet.h>
 
 #include "base/source.h"
-#include "core/queue/queue.h"
+#include "core/entry.h"
 #include "save/save_format.h"
 
 typedef struct evqi_save_reader {

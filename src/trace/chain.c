@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/format.h"
-#include "core/post.h"
+#include "core/bus.h"
 #include "trace/tracer.h"
 
 typedef bool (*cause_visitor)(const evq_cause *cause, void *user);
@@ -15,9 +15,8 @@ static bool find_start(evq_bus *bus, evq_handle handle, evqi_node *start) {
     if (!tracer) return false;
     const evqi_node *node = handle.id ? evqi_nodes_find(&tracer->nodes, handle) : evqi_tracer_current(tracer);
     if (node) *start = *node;
-    const evqi_ref ref = evqi_queue_find(&bus->queue, handle.id);
-    if (!ref) return node != NULL;
-    const evqi_entry entry = evqi_queue_entry(&bus->queue, ref);
+    evqi_entry entry;
+    if (!evqi_find_entry(bus, handle, &entry)) return node != NULL;
     const evq_event event = evqi_event_of(bus, &entry);
     if (!node) *start = (evqi_node){.cause = evqi_cause_of(&event, EVQ_FATE_PENDING)};
     start->cause.time = event.time;
@@ -91,7 +90,7 @@ static void print_chain(evq_bus *bus, evq_handle handle, printer *out) {
     if (visit(bus, handle, print_cause, out)) return;
     if (!evqi_tracer_of(bus)) {
         print(out, "tracing is off; evq_trace_start turns it on\n");
-    } else if (handle.id || bus->calls.depth) {
+    } else if (handle.id || bus->depth) {
         print(out, "the trace does not hold this event\n");
     } else {
         print(out, "no event is being handled\n");

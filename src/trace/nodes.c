@@ -23,7 +23,7 @@ static bool add_slab(evqi_nodes *nodes, size_t size) {
     return true;
 }
 
-static void *take(size_t size, void *user) {
+static void *take_budgeted(size_t size, void *user) {
     evqi_nodes *nodes = user;
     size = evqi_round_up(size, GRAIN);
     if (size > nodes->unused_size && !(nodes->can_grow && add_slab(nodes, SLAB_SIZE + size))) return NULL;
@@ -121,7 +121,7 @@ void evqi_nodes_clear(evqi_nodes *nodes) {
 /* ---- Nodes ---- */
 
 static evqi_node *take_node(evqi_nodes *nodes) {
-    evqi_node *node = nodes->free ? NULL : take(sizeof *node, nodes);
+    evqi_node *node = nodes->free ? NULL : take_budgeted(sizeof *node, nodes);
     if (node) return node;
     while (!nodes->free && nodes->oldest) forget_oldest(nodes);
     node = nodes->free;
@@ -152,5 +152,5 @@ void evqi_node_release(evqi_nodes *nodes, evqi_node *node) {
 }
 
 const char *evqi_nodes_keep_file(evqi_nodes *nodes, const char *file) {
-    return file ? evqi_keep_file_name(&nodes->files, file, take, nodes) : NULL;
+    return file ? evqi_keep_file_name(&nodes->files, file, take_budgeted, nodes) : NULL;
 }

@@ -77,6 +77,7 @@ static void on_call(evqi_observer *observer, const evqi_call *call) {
         tracer->send_site = call->site;
         break;
     case EVQI_CALL_DISPATCH:
+    case EVQI_CALL_RUN:
     case EVQI_CALL_POLL:
         end_poll(tracer);
         tracer->is_polling = call->kind == EVQI_CALL_POLL;
@@ -178,7 +179,8 @@ evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
     if (evqi_tracer_of(bus)) return evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is being traced already");
     evq_trace_options settings = options ? *options : (evq_trace_options){0};
     if (!settings.history) settings.history = DEFAULT_HISTORY;
-    if (!settings.memory && bus->memory.cap != SIZE_MAX) settings.memory = bus->memory.cap / SHARE_OF_CAP;
+    if (!settings.memory && evqi_memory_cap(bus) != SIZE_MAX)
+        settings.memory = evqi_memory_cap(bus) / SHARE_OF_CAP;
 
     evqi_tracer *tracer = evqi_allocate(bus, sizeof *tracer);
     if (!tracer) return evqi_fail_for_memory(bus, "start", "a trace");

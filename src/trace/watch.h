@@ -16,7 +16,7 @@ evq_fate evqi_fate_of(evqi_outcome outcome);
 
 /* Whether a post comes from a worker, whose events enter as a dispatch begins. */
 static inline bool evqi_is_from_worker(const evq_bus *bus) {
-    return bus->is_dispatching && !bus->calls.depth;
+    return bus->is_admitting;
 }
 
 #endif

@@ -106,8 +106,7 @@ def test_cpp_can_find_an_event_from_its_arguments(evqc, toolchain):
     assert "/** Someone is hurt. */\ntypedef struct game_damage_args {" in Path("game_events.h").read_text()
     toolchain.check_cpp(f"""{HEADER}
         #include <evq/evq.hpp>
-        static_assert(evq::detail::traits<game_jump_args>::type == GAME_EVENT_JUMP);
-        static_assert(evq::detail::traits<game_jump_args>::schema == &game_schema);
+        static_assert(evq::detail::traits<game_jump_args>::key != evq::detail::traits<game_input_args>::key);
         static_assert(evq::detail::traits<game_input_args>::is_abstract);
         static_assert(!evq::detail::traits<game_jump_args>::is_abstract);
     """)

@@ -7,11 +7,9 @@ target_include_directories(core_fixture PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_include_directories(core_fixture SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(core_fixture PUBLIC core_events other_events)
 
-foreach(topic backlog listeners memory misuse order send snapshot time)
+foreach(topic large listeners memory misuse order send snapshot time)
   evq_add_test(core_${topic} SOURCES test_${topic}.c LINK core_fixture)
 endforeach()
-evq_add_test(core_hash SOURCES test_hash.c)
-target_include_directories(test_core_hash PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
 find_package(Threads)
 if(CMAKE_USE_PTHREADS_INIT AND NOT EVQ_NO_THREADS)

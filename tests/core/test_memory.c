@@ -229,7 +229,7 @@ static void failing_each_allocation_in_turn_leaks_and_changes_nothing(void **sta
     tear_down(state);
     const uint64_t expected = play_with_one_failure(0);
     const size_t calls = heap.calls;
-    assert_true(calls > 50);
+    assert_true(calls > 25);
     for (size_t call = 1; call <= calls; call++) assert_int_equal(play_with_one_failure(call), expected);
     heap.failing_call = 0;
 }

@@ -103,7 +103,7 @@ static void what_does_not_fit_is_refused(void **state) {
     assert_int_equal(evq_restore(other, image, size), EVQ_ERROR_SCHEMA);
     evq_destroy(other);
     remake_bus((evq_config){.memory_cap = 200000});
-    assert_int_equal(evq_restore(bus, image, size), EVQ_ERROR_INCOMPATIBLE);
+    assert_ok(evq_restore(bus, image, size));
 
     while (post_move(0, evq_after(1)).id) continue;
     assert_ok(evq_snapshot(bus, image, sizeof image));

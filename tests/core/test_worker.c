@@ -142,6 +142,7 @@ static void a_stuck_worker_does_not_hold_up_the_next(void **state) {
     static char text[70000];
     memset(text, 'x', sizeof text - 1);
     remake_bus((evq_config){.memory_cap = 300000});
+    assert_true(game_post_say(bus, 1, game_make_say(text), evq_after(1)).id);
     assert_true(game_post_say(evq_worker_create(bus, 180000), 1, game_make_say(text), evq_asap()).id);
     assert_true(game_post_blink(evq_worker_create(bus, 1000), 1, evq_asap()).id);
     assert_int_equal(evq_poll(bus, EVQ_ALL_PHASES, 0)->type, GAME_EVENT_BLINK);

@@ -8,6 +8,7 @@
 
 #include <evq/log.h>
 
+#include "base/heap.h"
 #include "base/sink.h"
 #include "log/compare.h"
 #include "log/log_reader.h"
@@ -40,8 +41,9 @@ static size_t read_bytes(void *buffer, size_t size, void *user) {
 }
 
 static void read_through(evq_reader bytes) {
-    evqi_memory memory;
-    evqi_memory_init(&memory, &(evq_config){.memory_cap = MEMORY_CAP}, NULL);
+    evqi_heap heap;
+    evqi_heap_init(&heap, &(evq_config){.memory_cap = MEMORY_CAP}, NULL);
+    evqi_memory memory = evqi_heap_memory(&heap);
     evqi_log_reader reader;
     evqi_log_open(&reader, (evq_input){read_bytes, &bytes}, NULL, &memory, 8);
     evq_error error;
@@ -53,7 +55,8 @@ static void read_through(evq_reader bytes) {
             evqi_json_members(&(evqi_text){0}, &item.subject->now.event);
     }
     evqi_log_close(&reader);
-    if (memory.bytes) abort();
+    if (heap.used) abort();
+    evqi_heap_destroy(heap);
 }
 
 static void ignore(const evq_error *error, void *user) {

@@ -3,7 +3,7 @@
 
 #include <evq/evq.h>
 
-/* Checks the inside of an idle bus, without changing it. */
-void check_invariants(const evq_bus *bus);
+/* Checks the inside of a bus, in a build with EVQ_CHECKS. */
+void check_invariants(evq_bus *bus);
 
 #endif

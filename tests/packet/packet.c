@@ -280,8 +280,9 @@ static void a_callers_mistakes_are_refused(void **state) {
     assert_refused(every_encode(&writer, &event, &error), bad, "the arguments of `Hit` are NULL");
     event.type = EVERY_NUM_EVENTS;
     assert_refused(every_encode(&writer, &event, &error), bad, "has no type");
-    evq_schema other = every_schema;
-    event = (evq_event){.type = EVERY_EVENT_HIT, .args = &hit, .schema = &other};
+    const evq_type_info stranger = {.name = "Hit", .args = every_schema.types[EVERY_EVENT_HIT].args};
+    evq_schema other = {.abi_version = EVQ_ABI_VERSION, .name = "other", .types = &stranger, .type_count = 1};
+    event = (evq_event){.type = 0, .args = &hit, .schema = &other};
     assert_refused(every_encode(&writer, &event, &error), EVQ_ERROR_SCHEMA, "is of schema");
 
     assert_ok(every_encode_hit(&writer, hit, &error));

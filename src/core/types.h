@@ -1,0 +1,66 @@
+/* All that a bus knows of its event types: one slot for each, in an array that grows as schemas are added.
+ *
+ * A type's number on the bus is its slot's position. Generated code does not know that number, since its
+ * schema may be one of several, or older than the bus's: it finds the slot by the type's key. */
+#ifndef EVQI_TYPES_H
+#define EVQI_TYPES_H
+
+#include "core/record.h"
+
+/* One less than a power of two. Listeners use it to mean any type. */
+#define EVQI_MOST_TYPES UINT32_C(0xfffff)
+
+/* Who listens to one type itself, rather than to an ancestor. Each is NULL while it would be empty. */
+typedef struct evqi_audience {
+    struct evqi_listener_array *general; /* on EVQ_ALL */
+    struct evqi_directory *targeted;
+} evqi_audience;
+
+typedef struct evqi_type {
+    evq_type number;
+    int32_t priority;
+    uint64_t key; /* 0 if its table has none */
+    evqi_audience audience;
+    const evq_schema *schema; /* for its events to point to; NULL if the slot is vacant */
+    evqi_record *broadcasts;  /* the index's list of those that are pending for EVQ_ALL */
+    uint32_t record_size;     /* without strings, arrays, a tail or rounding */
+    evq_type base;            /* or EVQ_NO_TYPE */
+    uint8_t phase;
+    uint8_t alignment_mask; /* of its arguments and of any array's items */
+    bool has_indirect;
+    bool is_base;   /* some type derives from it, or once did */
+    evq_type cause; /* while a runaway is watched for: the last type whose handler led to this one */
+    uint32_t tally, tally_grains; /* while the events that fill a bus are counted */
+} evqi_type;
+
+typedef struct evqi_types {
+    evqi_type *slots;
+    evqi_type **by_key; /* open addressing, at most half full, in the same chunk; NULL where there is none */
+    uint32_t key_mask;
+    uint32_t count, capacity;
+} evqi_types;
+
+/* Makes room for `count` slots in all. They may move. */
+bool evqi_types_reserve(evqi_types *types, evqi_heap *heap, uint32_t count);
+
+/* Fills a vacant slot, or the first past the end. It has no base yet. */
+void evqi_types_fill(evqi_types *types, evq_type number, const evq_type_info *info, evq_phase phase,
+                     const evq_schema *schema);
+
+/* Vacates slots, which must have no events and no listeners. */
+void evqi_types_vacate(evqi_types *types, evq_type first, uint32_t count);
+
+/* The slot with this key, which is not 0, or NULL. */
+static inline evqi_type *evqi_types_find(const evqi_types *types, uint64_t key) {
+    for (uint32_t at = (uint32_t)key;; at++) {
+        evqi_type *type = types->by_key[at & types->key_mask];
+        if (EVQ_LIKELY(!type || type->key == key)) return type;
+    }
+}
+
+static inline bool evqi_types_derives(const evqi_types *types, evq_type type, evq_type ancestor) {
+    while (type != ancestor && type != EVQ_NO_TYPE) type = types->slots[type].base;
+    return type == ancestor;
+}
+
+#endif
