@@ -11,11 +11,15 @@ enable_language(CXX)
 evq_add_events(cpp_events events.def)
 evq_add_events(cpp_other_events other.def)
 evq_add_test(cpp SOURCES test_cpp.cpp LINK cpp_events cpp_other_events)
+evq_add_events(cpp_dlc_events dlc.def IMPORTS cpp_events)
+evq_add_test(cpp_verbs SOURCES test_verbs.cpp LINK cpp_dlc_events)
 if(MSVC)
   return()
 endif()
 # Unoptimised, so that it builds quickly and a sanitizer sees every access.
-target_compile_options(test_cpp PRIVATE -fno-exceptions -fno-rtti -O0)
+foreach(test test_cpp test_cpp_verbs)
+  target_compile_options(${test} PRIVATE -fno-exceptions -fno-rtti -O0)
+endforeach()
 
 add_test(NAME cpp_mistakes COMMAND "${CMAKE_COMMAND}"
   "-DCOMPILER=${CMAKE_CXX_COMPILER}"

@@ -27,3 +27,7 @@ expect_error("c = bus.on<game_blink_args>(1, [] { return true; })" "must return 
 expect_error("bus.on(1, &hero::blink, h)" "nodiscard")
 expect_error("c = evq::bus::borrow(bus).on(1, &hero::blink, h)" "temporary evq::bus")
 expect_error("evq_destroy(bus)" "deleted")
+expect_error("bus.post(1, game_make_modify_damage(1))" "call ask")
+expect_error("auto blink = game_make_blink(); bus.ask(1, blink)" "ask takes a query")
+expect_error("const auto fixed = game_make_modify_damage(1); bus.ask(1, fixed)" "must not be const")
+expect_error("game_rule_args rule = {}; bus.ask(1, rule)" "abstract query")

@@ -11,30 +11,9 @@
 #include <evq/trace.h>
 
 #include "cpp_other_events.h"
-#include "support/testing.h"
+#include "fixture.hpp"
 
 namespace {
-
-enum { HERO = 1, TROLL = 2 };
-
-evq::bus make_bus() {
-    evq_config config = {};
-    config.on_error = count_errors;
-    return evq::bus(game_schema, config);
-}
-
-size_t listeners(const evq::bus &bus) {
-    return evq_get_stats(bus).listeners;
-}
-
-void blink(const evq::bus &bus) {
-    bus.send(HERO, game_make_blink());
-}
-
-/* A handler that counts its calls. The counter's use_count tells whether the handler still exists. */
-evq::connection count_blinks(evq::bus &bus, const std::shared_ptr<int> &calls) {
-    return bus.on<game_blink_args>(HERO, [calls] { ++*calls; });
-}
 
 /* ---- Posting ---- */
 
