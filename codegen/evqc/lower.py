@@ -34,14 +34,25 @@ _LANGUAGES = ("C", "either", "C++")  # each says more of a header than the one b
 
 
 def lower(schema: model.Schema, report: Report) -> CSchema:
+    return name_in_c(schema, report).complete()
+
+
+def name_in_c(schema: model.Schema, report: Report) -> Lowering:
+    """The half of lowering that finds mistakes, which is all that an editor waits for."""
     done: dict[str, CSchema] = {}
-    for module in (*schema.modules, schema):
+
+    def begin(module: model.Schema) -> Lowering:
         modules = {each.namespace.name: done[each.namespace.name] for each in module.modules}
-        done[module.namespace.name] = _Lowering(module, modules, report).lower()
-    return done[schema.namespace.name]
+        lowering = Lowering(module, modules, report)
+        lowering.name()
+        return lowering
+
+    for module in schema.modules:
+        done[module.namespace.name] = begin(module).complete()
+    return begin(schema)
 
 
-class _Lowering:
+class Lowering:
     def __init__(self, schema: model.Schema, modules: dict[str, CSchema], report: Report) -> None:
         self.schema = schema
         self.modules = modules
@@ -60,17 +71,22 @@ class _Lowering:
         self.hashes: dict[model.Event, int] = {}
         self.languages: dict[str, str] = {}  # by header
 
-    def lower(self) -> CSchema:
+    def name(self) -> None:
         """Names come first, because a field must give way to any of them."""
         self.name_everything()
-        structs = [type_ for type_ in self.types if isinstance(type_, model.Struct)]
-        for struct in structs:
+        for struct in self.structs():
             if self.is_own(struct):
                 self.spell_fields(self.record(struct), struct.fields)
         for event in self.schema.events:
             self.spell_event(event)
         self.report.stop_if_failed()
-        for struct in structs:
+
+    def structs(self) -> list[model.Struct]:
+        return [type_ for type_ in self.types if isinstance(type_, model.Struct)]
+
+    def complete(self) -> CSchema:
+        """Call it once, after `name`."""
+        for struct in self.structs():
             self.complete_record(self.record(struct), struct.name)
         for lowered in self.bases_first.values():
             self.complete_event(lowered)

@@ -174,7 +174,7 @@ def test_every_declaration_hovers_with_names_that_the_header_has(modules):
             text = modules.call("hover", "engine.def", position=symbol["selectionRange"]["start"])
             names = re.findall(r"(?i)\bengine_\w+|Quat", text["contents"]["value"].split("```c")[1])
             assert names
-            assert set(names) - {"engine_ask_modify"} <= header
+            assert set(names) <= header
 
 
 def test_outline(editor):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from .. import limits, syntax
@@ -11,7 +11,7 @@ from ..checker import check
 from ..cmodel import CSchema
 from ..diagnostics import CompileError, Diagnostic, Report
 from ..loader import file_identity, load, path_beside
-from ..lower import lower
+from ..lower import name_in_c
 from ..source import Source, Token
 from .symbols import Index
 
@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 class Outcome(NamedTuple):
     diagnostics: Sequence[Diagnostic]
-    compiled: CSchema | None = None
+    compiled: Callable[[], CSchema] | None = None  # if there are no mistakes
 
 
 class _PatientReport(Report):
@@ -95,7 +95,8 @@ class Analysis:
         try:
             if self.is_cut_short:
                 report.stop_if_failed()
-            return Outcome((), lower(check(self._tree, self._own_sources, report), report))
+            lowering = name_in_c(check(self._tree, self._own_sources, report), report)
+            return Outcome((), cache(lowering.complete))
         except CompileError as failure:
             return Outcome(failure.diagnostics)
         except Exception as error:  # the next keystroke may well cure it, so the server goes on

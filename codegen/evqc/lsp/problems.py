@@ -21,8 +21,7 @@ def problems(workspace: Workspace) -> dict[str, list[Json]]:
     found: dict[str, list[Json]] = defaultdict(list)
     uri = cache(workspace.uri)
     for analysis in dict.fromkeys(workspace.owner(file) for file in workspace.buffers):
-        workspace.last_compiled(analysis)
-        for diagnostic in (*analysis.outcome.diagnostics, *_at_links(analysis)):
+        for diagnostic in (*workspace.check(analysis), *_at_links(analysis)):
             where = _place(diagnostic, analysis)
             message = "\n".join(filter(None, (diagnostic.message, diagnostic.hint)))
             item = {

@@ -147,7 +147,7 @@ class Server:
         if not (mention := self._cursor(params).mention()):
             return None
         token, symbol = mention
-        compiled = self.workspace.last_compiled(self.workspace.analysis(symbol.module.path))
+        compiled = self.workspace.last_compiled(symbol.module.path)
         return {
             "contents": {"kind": "markdown", "value": explain(symbol, compiled)},
             "range": range_of(token),

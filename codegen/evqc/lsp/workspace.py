@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..cmodel import CSchema
+from ..diagnostics import Diagnostic
 from ..loader import file_identity
 from ..source import decode
 from .analysis import Analysis
@@ -36,7 +37,7 @@ class Workspace:
         self._is_scanned = False
         self._links: dict[str, set[tuple[str, str]]] = {}  # what each file seems to include and import
         self._analyses: dict[str, tuple[Analysis, dict[str, object]]] = {}  # each with its files' stamps
-        self._last_compiled: dict[str, CSchema] = {}
+        self._last_compiled: dict[str, Callable[[], CSchema]] = {}
 
     # ---- Buffers ----
 
@@ -135,12 +136,16 @@ class Workspace:
             each for each in self._may_reach(file, ("include", "import")) if file in each.sources
         )
 
-    def last_compiled(self, analysis: Analysis) -> CSchema | None:
-        """The schema as it was when it last had no mistakes."""
-        file = file_identity(analysis.path)
+    def check(self, analysis: Analysis) -> Sequence[Diagnostic]:
         if compiled := analysis.outcome.compiled:
-            self._last_compiled[file] = compiled
-        return self._last_compiled.get(file)
+            self._last_compiled[file_identity(analysis.path)] = compiled
+        return analysis.outcome.diagnostics
+
+    def last_compiled(self, path: str) -> CSchema | None:
+        """A schema as it was when it last had no mistakes."""
+        self.check(self.analysis(path))
+        compiled = self._last_compiled.get(file_identity(path))
+        return compiled() if compiled else None
 
 
 def _outermost(analyses: Iterable[Analysis]) -> list[Analysis]:
