@@ -8,5 +8,5 @@ evq_add_test(generated SOURCES test_generated.c LINK everything_events editor_ev
 include(Pytest.cmake)
 evq_add_pytest(evqc_language test_language.py test_input.py test_diagnostics.py test_imports.py)
 evq_add_pytest(evqc_commands test_commands.py test_compatibility.py test_c.py)
-evq_add_pytest(evqc_engines test_engines.py)
+evq_add_pytest(evqc_engines test_engines.py test_builds.py)
 evq_add_pytest(evqc_round_trip test_round_trip.py)

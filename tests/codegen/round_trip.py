@@ -1,4 +1,4 @@
-"""Writes a C program that takes random arguments of every event through the queue and through a packet."""
+"""Writes a C program that takes random arguments of every event through a bus and through a packet."""
 
 import random
 import struct
@@ -39,6 +39,19 @@ def _scalar(kind, value):
     return f"({value + 1}LL - 1)" if value < 0 else f"{int(value)}{'LL' if kind.startswith('i') else 'ULL'}"
 
 
+def _qualified_types(module):
+    """An import's structs and enums, named as its importer names them."""
+    for struct_ in module["structs"]:
+        for field in struct_["fields"]:
+            if field["kind"] in ("struct", "enum"):
+                field["type"] = f"{module['namespace']}.{field['type']}"
+    return {f"{module['namespace']}.{each['name']}": each for each in module["structs"] + module["enums"]}
+
+
+def _has_packet(event):
+    return not event["is_local"] and not event["is_query"]
+
+
 class Program:
     """`model` is what `evqc describe` prints. Values have the form of its defaults."""
 
@@ -46,12 +59,14 @@ class Program:
         self.model = model
         self.prefix = model["c_prefix"]
         self.types = {each["name"]: each for each in model["structs"] + model["enums"]}
+        for module in model["modules"]:
+            self.types |= _qualified_types(module)
         self.random = random.Random(seed)
         self.events = [event for event in model["events"] if not event["is_abstract"]]
 
     @property
     def expected_output(self):
-        return f"{sum(1 if event['is_local'] else 2 for event in self.events)} intact\n"
+        return f"{sum(1 + _has_packet(event) for event in self.events)} intact\n"
 
     # ---- Making values ----
 
@@ -68,7 +83,9 @@ class Program:
         if kind == "struct":
             return {field["name"]: self.value(field) for field in self.types[type_name]["fields"]}
         if kind == "enum":
-            return choice(self.types[type_name]["members"])["name"]
+            names = [member["name"] for member in self.types[type_name]["members"]]
+            is_flags = self.types[type_name]["is_flags"]
+            return self.random.sample(names, self.random.randint(0, len(names))) if is_flags else choice(names)
         if kind == "variant":
             return choice([None, *map(self.item, ("bool", "i64", "f64", "string"))])
         if kind == "string":
@@ -82,8 +99,11 @@ class Program:
 
     # ---- Writing them as C ----
 
-    def constant(self, field, name):
-        return next(m["c_name"] for m in self.types[field["type"]]["members"] if m["name"] == name)
+    def constant(self, field, value):
+        """A member's name, or a list of flags."""
+        names = value if isinstance(value, list) else [value]
+        members = self.types[field["type"]]["members"]
+        return "(" + (" | ".join(m["c_name"] for m in members if m["name"] in names) or "0") + ")"
 
     def initializer(self, field, value):
         if field["shape"] == "single":
@@ -149,6 +169,12 @@ class Program:
             self.argument(field, value) for field, value in pairs if not field["has_default"]
         )
         made = f"{self.prefix}_make_{stem}({arguments}), " if fields else ""
+        if event["is_query"]:
+            ask = f"{self.prefix}_ask_{stem}(bus, 1{', &asked' if fields else ''})"
+            raise_it = (f"{args} asked = {made[:-2]};" if fields else "") + f"CHECK({ask} == EVQ_PASS);"
+        else:
+            raise_it = f"CHECK({self.prefix}_post_{stem}(bus, 1, {made}evq_after({self.random.randrange(3)})).id);"
+        const = "" if event["is_query"] else "const "
         packet = f"""
             evq_writer writer = evq_make_writer(packet, sizeof packet);
             CHECK({self.prefix}_encode_{stem}(&writer, {"*args, " if fields else ""}NULL) == EVQ_OK);
@@ -162,14 +188,15 @@ class Program:
                 {"".join(f"CHECK({condition});{chr(10)}" for condition in conditions) or "(void)args;"}
                 checks_passed++;
             }}
-            static evq_flow hear_{stem}(const evq_event *event, const {args} *args, void *user) {{
+            static evq_flow hear_{stem}(const evq_event *event, {const}{args} *args, void *user) {{
                 CHECK(!user && event->type == {event["c_name"]} && event->priority == {event["priority"]});
                 check_{stem}(args);
-                {"" if event["is_local"] else packet}
+                CHECK({self.prefix}_as_{stem}(event) == args);
+                {packet if _has_packet(event) else ""}
                 return EVQ_PASS;
             }}
             static void post_{stem}(evq_bus *bus) {{
-                CHECK({self.prefix}_post_{stem}(bus, 1, {made}evq_after({self.random.randrange(3)})).id);
+                {raise_it}
             }}"""
 
     def text(self):

@@ -75,11 +75,15 @@ def test_every_macro_that_the_header_brings_is_known_to_be_claimed(generate, too
         ("game_send_a(bus, 0, game_make_a(1))", "game_send_a(bus, 0, game_make_b(1))"),
         ("game_on_a(bus, 0, on_a, 0)", "game_on_b(bus, 0, on_a, 0)"),
         ("game_handlers h = {GAME_HANDLER(a, on_a)}", "game_handlers h = {GAME_HANDLER(b, on_a)}"),
+        ("game_ask_q(bus, 0, &(game_q_args){1})", "game_ask_q(bus, 0, &(game_a_args){1})"),
+        ("game_ask_q(bus, 0, &(game_q_args){1})", "game_ask_q(bus, 0, &(const game_q_args){1})"),
+        ("(void)game_ask_q", "(void)game_post_q"),
+        ("game_decode_a(0, &(game_a_args){1}, 0)", "game_decode_b(0, &(game_a_args){1}, 0)"),
         ("(void)game_on_c", "(void)game_post_c"),
     ],
 )
 def test_a_wrong_type_is_an_error_without_any_flags(generate, toolchain, right, wrong):
-    generate("event A { u8 x; } event B { u8 x; } abstract event C {}")
+    generate("event A { u8 x; } event B { u8 x; } abstract event C {} query Q { u8 x; }")
     program = (
         HEADER
         + "evq_flow on_a(const evq_event *, const game_a_args *, void *);\nvoid f(evq_bus *bus) { %s; }"
@@ -92,6 +96,14 @@ def test_another_runtime_is_refused(generate, toolchain):
     generate("")
     program = "#include <evq/evq.h>\n#undef EVQ_ABI_VERSION\n#define EVQ_ABI_VERSION 0\n" + HEADER
     assert "run evqc again" in toolchain.errors(toolchain.c, "use.c", program)
+
+
+def test_a_module_that_was_generated_for_another_import_is_refused(evqc, generate, toolchain):
+    Path("lib.def").write_text("namespace lib; struct V { u32 x; }")
+    generate('import "lib.def"; event A { lib.V v; }')
+    Path("lib.def").write_text("namespace lib; struct V { f32 x; }")
+    evqc("generate", "lib.def")
+    assert "another version of `lib`" in toolchain.errors(toolchain.c, "use.c", '#include "game_events.c"\n')
 
 
 def test_an_enum_has_its_declared_width_under_short_enums(generate, toolchain):

@@ -152,3 +152,10 @@ def test_imports_are_compared_too(evqc, schema, engine, game, message):
     status, _, errors = evqc("check", schema(f"{shared} {game}"), "--against", old)
     assert status == message.startswith("error")
     assert message in errors and bool(message) == bool(errors)
+
+
+def test_a_module_has_packet_ids_of_its_own(describe):
+    write(engine="event Tick {}")
+    model = describe('import "engine.def"; event Tick {}')
+    assert model["events"][0]["id"] != model["modules"][0]["events"][0]["id"]
+    assert model["fingerprint"] != describe("event Tick {}")["fingerprint"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
@@ -13,9 +14,12 @@ from toolchain import SCHEMAS
 
 def check_round_trip(evqc, toolchain, path, seed):
     program = Program(json.loads(evqc("describe", path).out), seed)
-    assert evqc("generate", path) == (0, "", "")
+    prefixes = [each["c_prefix"] for each in (program.model, *program.model["modules"])]
+    for each in (path, *(f"{prefix}.def" for prefix in prefixes[1:])):
+        assert evqc("generate", each) == (0, "", "")
     toolchain.check_cpp(f'#include "{program.prefix}_events.h"\n')
-    assert toolchain.run_program(program.text(), f"{program.prefix}_events.c") == program.expected_output
+    sources = [f"{prefix}_events.c" for prefix in prefixes]
+    assert toolchain.run_program(program.text(), *sources) == program.expected_output
     return program
 
 
@@ -52,9 +56,10 @@ def test_a_schema_too_large_for_one_switch_dispatches_every_type(evqc, schema, t
 @seeded
 @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(schemas(), st.integers())
-def test_random_schemas(evqc, schema, toolchain, text, seed):
+def test_random_schemas(evqc, schema, toolchain, texts, seed):
     """A failure is not shrunk, since each try would run the compiler."""
-    errors = re.findall(r": error: (.*)", evqc("check", schema(text)).err)
+    Path("lib.def").write_text(f"namespace lib;\n{texts[0]}\n", encoding="utf-8")
+    errors = re.findall(r": error: (.*)", evqc("check", schema(texts[1])).err)
     assert all("C name" in error for error in errors)
     assume(not errors)
     check_round_trip(evqc, toolchain, "events.def", seed)
