@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include <evq/packet.h>
 #include <evq/glue.h>
+#include <evq/wire.h>
 
 #if EVQ_ABI_VERSION != 2
 #error "game_events.h was generated for another version of evq: run evqc again"
@@ -61,13 +61,6 @@ typedef struct game_level_started_args {
 typedef evq_flow (*game_level_started_handler)(const evq_event *event, const game_level_started_args *args,
                                                void *user);
 
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_level_started, 4c2cc31d);
-evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_level_started, 4c2cc31d);
-#endif
-
 /* ---- PlayerSpawned ---- */
 
 typedef struct game_player_spawned_args {
@@ -78,13 +71,6 @@ typedef struct game_player_spawned_args {
 
 typedef evq_flow (*game_player_spawned_handler)(const evq_event *event, const game_player_spawned_args *args,
                                                 void *user);
-
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_player_spawned, c1e05e37);
-evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_player_spawned, c1e05e37);
-#endif
 
 /* ---- AlarmRang ---- */
 
@@ -97,13 +83,6 @@ typedef struct game_alarm_rang_args {
 typedef evq_flow (*game_alarm_rang_handler)(const evq_event *event, const game_alarm_rang_args *args,
                                             void *user);
 
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_alarm_rang, 1418413f);
-evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_alarm_rang, 1418413f);
-#endif
-
 /* ---- Blink ---- */
 
 /** A light should switch over. */
@@ -112,13 +91,6 @@ typedef struct game_blink_args {
 } game_blink_args;
 
 typedef evq_flow (*game_blink_handler)(const evq_event *event, const game_blink_args *args, void *user);
-
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_blink(evq_writer *writer, evq_error *error)
-    EVQ_SYMBOL(game_encode_blink, 2de985a9);
-evq_status game_decode_blink(evq_reader *reader, evq_error *error)
-    EVQ_SYMBOL(game_decode_blink, 2de985a9);
-#endif
 
 /* ---- GrenadeThrown ---- */
 
@@ -130,13 +102,6 @@ typedef struct game_grenade_thrown_args {
 typedef evq_flow (*game_grenade_thrown_handler)(const evq_event *event, const game_grenade_thrown_args *args,
                                                 void *user);
 
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_grenade_thrown, cbd0a97f);
-evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_grenade_thrown, cbd0a97f);
-#endif
-
 /* ---- GrenadeDefused ---- */
 
 /** Someone has reached the grenade in time. */
@@ -147,13 +112,6 @@ typedef struct game_grenade_defused_args {
 typedef evq_flow (*game_grenade_defused_handler)(const evq_event *event,
                                                  const game_grenade_defused_args *args, void *user);
 
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_grenade_defused, 55556fa1);
-evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_grenade_defused, 55556fa1);
-#endif
-
 /* ---- Dismount ---- */
 
 /** Everyone aboard should get off. */
@@ -162,13 +120,6 @@ typedef struct game_dismount_args {
 } game_dismount_args;
 
 typedef evq_flow (*game_dismount_handler)(const evq_event *event, const game_dismount_args *args, void *user);
-
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_dismount(evq_writer *writer, evq_error *error)
-    EVQ_SYMBOL(game_encode_dismount, 6301a27f);
-evq_status game_decode_dismount(evq_reader *reader, evq_error *error)
-    EVQ_SYMBOL(game_decode_dismount, 6301a27f);
-#endif
 
 /* ---- Damage ---- */
 
@@ -181,26 +132,6 @@ typedef struct game_damage_args {
 } game_damage_args;
 
 typedef evq_flow (*game_damage_handler)(const evq_event *event, const game_damage_args *args, void *user);
-
-#ifndef EVQ_NO_PACKETS
-evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error)
-    EVQ_SYMBOL(game_encode_damage, dda096f5);
-evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error)
-    EVQ_SYMBOL(game_decode_damage, dda096f5);
-#endif
-
-/* ---- Packets of any type: <evq/packet.h> has the rules ---- */
-
-#ifndef EVQ_NO_PACKETS
-/* Appends an event of any of this schema's types, as evq_encode does. */
-evq_status game_encode(evq_writer *writer, const evq_event *event, evq_error *error);
-
-/* Reads the next packet, whatever its type, as evq_decode does. */
-evq_status game_decode(evq_reader *reader, evq_event *event, evq_error *error);
-
-/* The type of the next packet, for choosing its decoder, or EVQ_NO_TYPE if none would take it. */
-evq_type game_peek_type(const evq_reader *reader);
-#endif
 
 /* ---- Dispatching ---- */
 
@@ -487,6 +418,240 @@ EVQ_WRAPPER const game_damage_args *game_as_damage(const evq_event *event) {
 }
 
 EVQ_END_INLINES
+
+/* ---- Packets: <evq/packet.h> has the rules ----
+ *
+ * They are inline so that a program compiles only those that it calls. A file that needs none compiles sooner if
+ * it defines EVQ_NO_PACKETS first. */
+
+#ifndef EVQ_NO_PACKETS
+extern const evq_type game_ids_[];
+
+EVQ_BEGIN_INLINES(game_564610f9_)
+
+EVQ_WRAPPER bool game_damage_kind_valid_(const void *place) {
+    uint8_t number;
+    memcpy(&number, place, sizeof number);
+    switch (number) {
+    case GAME_DAMAGE_KIND_PHYSICAL:
+    case GAME_DAMAGE_KIND_FIRE:
+    case GAME_DAMAGE_KIND_EXPLOSIVE:
+        return true;
+    default: return false;
+    }
+}
+
+EVQ_WRAPPER bool game_damage_kind_pack_(evq_packer *out, const void *place) {
+    return game_damage_kind_valid_(place) && evq_pack_number(out, place, 1);
+}
+
+EVQ_WRAPPER bool game_damage_kind_unpack_(evq_unpacker *in, void *place) {
+    return evq_unpack_number(in, place, 1) && game_damage_kind_valid_(place);
+}
+
+EVQ_WRAPPER bool game_vec3_pack_(evq_packer *out, const void *place) {
+    const game_vec3 *members = (const game_vec3 *)place;
+    return evq_pack_number(out, &members->x, 4) &&
+           evq_pack_number(out, &members->y, 4) &&
+           evq_pack_number(out, &members->z, 4);
+}
+
+EVQ_WRAPPER bool game_vec3_unpack_(evq_unpacker *in, void *place) {
+    game_vec3 *members = (game_vec3 *)place;
+    return evq_unpack_number(in, &members->x, 4) &&
+           evq_unpack_number(in, &members->y, 4) &&
+           evq_unpack_number(in, &members->z, 4);
+}
+
+EVQ_WRAPPER evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args,
+                                                 evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xeab10a86, 0) &&
+        evq_pack_string(&out, &args.level)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_level_started_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, 0x304d8c224c2cc31d, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
+                                                 evq_error *error) {
+    evq_unpacker in;
+    game_level_started_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0xeab10a86, 0) &&
+        evq_unpack_string(&in, &decoded.level)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_LEVEL_STARTED, 0x304d8c224c2cc31d, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args,
+                                                  evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x740077ae, 4) &&
+        evq_pack_number(&out, &args.player, 4) &&
+        evq_pack_string(&out, &args.name) &&
+        evq_pack_room(&out, 12) &&
+        game_vec3_pack_(&out, &args.position)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_player_spawned_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, 0x485d2812c1e05e37, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
+                                                  evq_error *error) {
+    evq_unpacker in;
+    game_player_spawned_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x740077ae, 4) &&
+        evq_unpack_number(&in, &decoded.player, 4) &&
+        evq_unpack_string(&in, &decoded.name) &&
+        evq_unpack_room(&in, 12) &&
+        game_vec3_unpack_(&in, &decoded.position)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_PLAYER_SPAWNED, 0x485d2812c1e05e37, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args,
+                                              evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x8c25bb18, 0) &&
+        evq_pack_string(&out, &args.zone) &&
+        evq_pack_room(&out, 1) &&
+        evq_pack_number(&out, &args.loudness, 1)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_alarm_rang_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_ALARM_RANG, 0x59c1dd8f1418413f, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
+                                              evq_error *error) {
+    evq_unpacker in;
+    game_alarm_rang_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x8c25bb18, 0) &&
+        evq_unpack_string(&in, &decoded.zone) &&
+        evq_unpack_room(&in, 1) &&
+        evq_unpack_number(&in, &decoded.loudness, 1)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_ALARM_RANG, 0x59c1dd8f1418413f, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
+                                                  evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x35343abb, 8) &&
+        evq_pack_number(&out, &args.thrower, 4) &&
+        evq_pack_number(&out, &args.fuse_seconds, 4)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_grenade_thrown_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, 0x4f43d6b9cbd0a97f, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
+                                                  evq_error *error) {
+    evq_unpacker in;
+    game_grenade_thrown_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x35343abb, 8) &&
+        evq_unpack_number(&in, &decoded.thrower, 4) &&
+        evq_unpack_number(&in, &decoded.fuse_seconds, 4)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_GRENADE_THROWN, 0x4f43d6b9cbd0a97f, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args,
+                                                   evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0xbc3d4f21, 4) &&
+        evq_pack_number(&out, &args.by, 4)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_grenade_defused_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0x4e7fbdf255556fa1, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
+                                                   evq_error *error) {
+    evq_unpacker in;
+    game_grenade_defused_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0xbc3d4f21, 4) &&
+        evq_unpack_number(&in, &decoded.by, 4)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0x4e7fbdf255556fa1, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
+    evq_packer out;
+    if (evq_pack_begin(&out, writer, 0x2df7d460, 8) &&
+        evq_pack_number(&out, &args.attacker, 4) &&
+        evq_pack_number(&out, &args.amount, 4) &&
+        evq_pack_string(&out, &args.weapon) &&
+        evq_pack_room(&out, 1) &&
+        game_damage_kind_pack_(&out, &args.kind)) {
+        return evq_pack_end(&out, writer);
+    }
+    const game_damage_args copy = args; /* lets `args` stay in registers */
+    return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_DAMAGE, 0x0498e07edda096f5, &copy, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
+    evq_unpacker in;
+    game_damage_args decoded;
+    if (args && evq_unpack_begin(&in, reader, 0x2df7d460, 8) &&
+        evq_unpack_number(&in, &decoded.attacker, 4) &&
+        evq_unpack_number(&in, &decoded.amount, 4) &&
+        evq_unpack_string(&in, &decoded.weapon) &&
+        evq_unpack_room(&in, 1) &&
+        game_damage_kind_unpack_(&in, &decoded.kind)) {
+        *args = decoded;
+        return evq_unpack_end(&in, reader);
+    }
+    return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_DAMAGE, 0x0498e07edda096f5, args != NULL, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_blink(evq_writer *writer, evq_error *error) {
+    return evq_pack_id(writer, &game_schema, GAME_EVENT_BLINK, 0x0cb98f652de985a9, 0xdbd66129, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_blink(evq_reader *reader, evq_error *error) {
+    return evq_unpack_id(reader, &game_schema, GAME_EVENT_BLINK, 0x0cb98f652de985a9, 0xdbd66129, error);
+}
+
+EVQ_WRAPPER evq_status game_encode_dismount(evq_writer *writer, evq_error *error) {
+    return evq_pack_id(writer, &game_schema, GAME_EVENT_DISMOUNT, 0x0af846686301a27f, 0xc00cd8f0, error);
+}
+
+EVQ_WRAPPER evq_status game_decode_dismount(evq_reader *reader, evq_error *error) {
+    return evq_unpack_id(reader, &game_schema, GAME_EVENT_DISMOUNT, 0x0af846686301a27f, 0xc00cd8f0, error);
+}
+
+/* Appends an event of any of this schema's types, as evq_encode does. */
+EVQ_WRAPPER evq_status game_encode(evq_writer *writer, const evq_event *event, evq_error *error) {
+    return evq_pack_event(writer, &game_schema, event, error);
+}
+
+/* Reads the next packet, whatever its type, as evq_decode does. */
+EVQ_WRAPPER evq_status game_decode(evq_reader *reader, evq_event *event, evq_error *error) {
+    return evq_wire_decode(reader, &game_schema, game_ids_, event, error);
+}
+
+/* The type of the next packet, for choosing its decoder, or EVQ_NO_TYPE if none would take it. */
+EVQ_WRAPPER evq_type game_peek_type(const evq_reader *reader) {
+    return evq_wire_peek(reader, &game_schema, game_ids_);
+}
+
+EVQ_END_INLINES
+#endif
 
 #ifdef __cplusplus
 }

@@ -142,10 +142,6 @@ class CEvent:
         """The ways to raise it."""
         return () if self.event.is_abstract else ("ask",) if self.event.is_query else ("post", "send")
 
-    def codec_parameters(self, verb: str) -> list[str]:
-        cursor, args = ("evq_writer *writer", "args") if verb == "encode" else ("evq_reader *reader", "*args")
-        return [cursor, *([f"{self.args.name} {args}"] if self.args.paths else []), "evq_error *error"]
-
     @property
     def tag(self) -> str:
         return f"{self.hash & 0xFFFFFFFF:08x}"

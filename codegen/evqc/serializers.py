@@ -1,7 +1,8 @@
 """Plans the straight-line encoders and decoders, as chains of the steps in <evq/wire.h>.
 
-A C compiler takes several milliseconds over each, and a large schema has thousands, so events that are laid
-out alike share theirs.
+They are inline in the header, so a program compiles only those that it calls: a C compiler takes several
+milliseconds over each, and a large schema has thousands. Events that are laid out alike share their chains,
+which keeps the header quick to parse.
 """
 
 from __future__ import annotations
@@ -69,7 +70,7 @@ class Serializers:
 
     def _plan_events(self, events: list[CEvent]) -> EventCodec:
         paths = events[0].args.paths
-        stable_id = f"{self._c.prefix}_types_[type].id" if len(events) > 1 else f"{events[0].event.id:#010x}"
+        stable_id = "id" if len(events) > 1 else f"{events[0].event.id:#010x}"
         start = f"{stable_id}, {self._run(paths, 0)})"
         return EventCodec(
             events,

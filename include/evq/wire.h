@@ -46,21 +46,13 @@ EVQ_ALWAYS_INLINE void evq_wire_copy_numbers(void *to, const void *from, size_t 
 #define EVQ_PUT(at, number) evq_wire_copy(at, &(number), sizeof(number))
 #define EVQ_GET(at, number) evq_wire_copy(&(number), at, sizeof(number))
 
-/* evq_encode for bare arguments. It takes over when a chain gives up, as one does for a sizer. */
+/* evq_encode for bare arguments. */
 EVQ_API evq_status evq_wire_encode(evq_writer *writer, const evq_schema *schema, evq_type type,
                                    const void *args, evq_error *error);
 
 /* Finds out why the next packet could not be decoded as `type`. */
 EVQ_API evq_status evq_wire_explain(const evq_reader *reader, const evq_schema *schema, evq_type type,
                                     bool has_result, evq_error *error);
-
-/* The same, but a compiler can see that it never succeeds, and so does not warn that the result may be unset.
- */
-EVQ_ALWAYS_INLINE evq_status evq_wire_refuse(const evq_reader *reader, const evq_schema *schema,
-                                             evq_type type, bool has_result, evq_error *error) {
-    const evq_status status = evq_wire_explain(reader, schema, type, has_result, error);
-    return status == EVQ_OK ? EVQ_ERROR_MALFORMED : status;
-}
 
 /* `by_id` lists all of the schema's types in order of id, or is NULL for a linear search. */
 EVQ_API evq_type evq_wire_peek(const evq_reader *reader, const evq_schema *schema, const evq_type *by_id);
@@ -70,6 +62,20 @@ EVQ_API evq_status evq_wire_decode(evq_reader *reader, const evq_schema *schema,
 /* evq_encode, refusing an event of another schema. */
 EVQ_API evq_status evq_wire_encode_event(evq_writer *writer, const evq_schema *schema, const evq_event *event,
                                          evq_error *error);
+
+/* The number of the type with this key, which is `guess` unless the program's schema is another build than
+ * the caller's. If there is none, it says so and returns EVQ_NO_TYPE. */
+EVQ_INLINE evq_type evq_wire_find_key(const evq_schema *schema, evq_type guess, uint64_t key,
+                                      evq_error *error) {
+    if (guess < schema->type_count && schema->types[guess].key == key) return guess;
+    for (evq_type type = 0; type < schema->type_count; type++) {
+        if (schema->types[type].key == key) return type;
+    }
+    const evq_error missing = {EVQ_ERROR_SCHEMA,
+                               "the program's schema lacks this type, or has another layout for it"};
+    if (error) *error = missing;
+    return EVQ_NO_TYPE;
+}
 
 /* Takes aligned room from the reader's scratch, past `*used`, or returns NULL. `size` is at least 1. */
 EVQ_INLINE void *evq_wire_scratch(const evq_reader *reader, size_t *used, size_t size, size_t alignment) {
@@ -117,12 +123,30 @@ EVQ_ALWAYS_INLINE evq_status evq_pack_end(const evq_packer *out, evq_writer *wri
     return EVQ_OK;
 }
 
+/* Takes over when a chain gives up, as one does for a sizer. */
+EVQ_INLINE evq_status evq_pack_by_tables(evq_writer *writer, const evq_schema *schema, evq_type guess,
+                                         uint64_t key, const void *args, evq_error *error) {
+    const evq_type type = evq_wire_find_key(schema, guess, key, error);
+    return type == EVQ_NO_TYPE ? EVQ_ERROR_SCHEMA : evq_wire_encode(writer, schema, type, args, error);
+}
+
 /* The whole of an event that has no arguments. */
-EVQ_INLINE evq_status evq_pack_id(evq_writer *writer, const evq_schema *schema, evq_type type, uint32_t id,
-                                  evq_error *error) {
+EVQ_INLINE evq_status evq_pack_id(evq_writer *writer, const evq_schema *schema, evq_type type, uint64_t key,
+                                  uint32_t id, evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, id, 0)) return evq_pack_end(&out, writer);
-    return evq_wire_encode(writer, schema, type, NULL, error);
+    return evq_pack_by_tables(writer, schema, type, key, NULL, error);
+}
+
+/* Any event of one of the schema's types. One from a bus that it was added to has the bus's own tables. */
+EVQ_INLINE evq_status evq_pack_event(evq_writer *writer, const evq_schema *schema, const evq_event *event,
+                                     evq_error *error) {
+    if (event && event->schema && event->type < event->schema->type_count) {
+        const uint64_t key = event->schema->types[event->type].key;
+        if (evq_wire_find_key(schema, event->type, key, NULL) != EVQ_NO_TYPE)
+            return evq_encode(writer, event, error);
+    }
+    return evq_wire_encode_event(writer, schema, event, error);
 }
 
 EVQ_INLINE bool evq_pack_bool(evq_packer *out, const void *place) {
@@ -226,11 +250,26 @@ EVQ_ALWAYS_INLINE evq_status evq_unpack_end(const evq_unpacker *in, evq_reader *
     return EVQ_OK;
 }
 
-EVQ_INLINE evq_status evq_unpack_id(evq_reader *reader, const evq_schema *schema, evq_type type, uint32_t id,
-                                    evq_error *error) {
+EVQ_INLINE evq_status evq_unpack_explain(const evq_reader *reader, const evq_schema *schema, evq_type guess,
+                                         uint64_t key, bool has_result, evq_error *error) {
+    const evq_type type = evq_wire_find_key(schema, guess, key, error);
+    return type == EVQ_NO_TYPE ? EVQ_ERROR_SCHEMA : evq_wire_explain(reader, schema, type, has_result, error);
+}
+
+/* Says why a chain gave up. A compiler can see that it never succeeds, and so does not warn that the result
+ * may be unset. */
+EVQ_ALWAYS_INLINE evq_status evq_unpack_refuse(const evq_reader *reader, const evq_schema *schema,
+                                               evq_type guess, uint64_t key, bool has_result,
+                                               evq_error *error) {
+    const evq_status status = evq_unpack_explain(reader, schema, guess, key, has_result, error);
+    return status == EVQ_OK ? EVQ_ERROR_MALFORMED : status;
+}
+
+EVQ_INLINE evq_status evq_unpack_id(evq_reader *reader, const evq_schema *schema, evq_type type, uint64_t key,
+                                    uint32_t id, evq_error *error) {
     evq_unpacker in;
     if (evq_unpack_begin(&in, reader, id, 0)) return evq_unpack_end(&in, reader);
-    return evq_wire_refuse(reader, schema, type, true, error);
+    return evq_unpack_refuse(reader, schema, type, key, true, error);
 }
 
 EVQ_INLINE bool evq_unpack_bool(evq_unpacker *in, void *place) {

@@ -125,7 +125,9 @@ class _Builder:
         else:
             marks += "@flags "
             values = [1 << bit for bit in self.draw(st.lists(st.integers(0, int(storage[1:]) - 1), **count))]
-            literals = st.lists(st.sampled_from(members), max_size=3).map(lambda names: " | ".join(names) or "0")
+            literals = st.lists(st.sampled_from(members), max_size=3).map(
+                lambda names: " | ".join(names) or "0"
+            )
         return marks, f": {storage} " + _braces(f"{a} = {b}" for a, b in zip(members, values)), literals
 
     def add_type(self, name):
@@ -155,7 +157,9 @@ class _Builder:
         own = [argument for argument in self.draw(_names(0, 8)) if argument not in bases[base]]
         bases[name] = bases[base].union(own)
         body = " ".join(self.field(argument, mark == "@local ")[0] for argument in own)
-        self.declarations.append(f"{self.doc()}{mark}{keyword} {name}{f' : {base}' if base else ''} {{ {body} }}")
+        self.declarations.append(
+            f"{self.doc()}{mark}{keyword} {name}{f' : {base}' if base else ''} {{ {body} }}"
+        )
 
     def build(self, most):
         for name in self.draw(_names(2, most)):

@@ -85,7 +85,9 @@ class Program:
         if kind == "enum":
             names = [member["name"] for member in self.types[type_name]["members"]]
             is_flags = self.types[type_name]["is_flags"]
-            return self.random.sample(names, self.random.randint(0, len(names))) if is_flags else choice(names)
+            return (
+                self.random.sample(names, self.random.randint(0, len(names))) if is_flags else choice(names)
+            )
         if kind == "variant":
             return choice([None, *map(self.item, ("bool", "i64", "f64", "string"))])
         if kind == "string":
@@ -173,7 +175,9 @@ class Program:
             ask = f"{self.prefix}_ask_{stem}(bus, 1{', &asked' if fields else ''})"
             raise_it = (f"{args} asked = {made[:-2]};" if fields else "") + f"CHECK({ask} == EVQ_PASS);"
         else:
-            raise_it = f"CHECK({self.prefix}_post_{stem}(bus, 1, {made}evq_after({self.random.randrange(3)})).id);"
+            raise_it = (
+                f"CHECK({self.prefix}_post_{stem}(bus, 1, {made}evq_after({self.random.randrange(3)})).id);"
+            )
         const = "" if event["is_query"] else "const "
         packet = f"""
             evq_writer writer = evq_make_writer(packet, sizeof packet);

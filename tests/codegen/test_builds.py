@@ -1,5 +1,6 @@
 """Several builds of one namespace in a program, and the keys that tell their types apart."""
 
+import os
 import re
 from pathlib import Path
 
@@ -44,18 +45,23 @@ void start(evq_bus *bus) {
     if (!game_post_changed(bus, 1, changed, evq_asap()).id && !game_on_changed(bus, 1, on_changed, NULL).id)
         printf("%d ", strstr(evq_last_error(bus)->message, "Changed") != NULL);
     printf("%d ", game_send_missing(bus, 1) == EVQ_FAILED);
-    evq_writer sizer = evq_make_sizer();
-    game_encode_changed(&sizer, changed, NULL);
-    game_encode_missing(&sizer, NULL);
-    printf("%d %d, ", changed.code[1], (int)sizer.size);
+    char packet[32];
+    evq_writer writer = evq_make_writer(packet, sizeof packet), sizer = evq_make_sizer();
+    game_encode_changed(&writer, changed, NULL);
+    game_encode_hit(&sizer, game_make_hit(1), NULL);
+    printf("%d ", game_encode_changed(&sizer, changed, NULL) == EVQ_ERROR_SCHEMA);
+    printf("%d %d %d, ", changed.code[1], (int)writer.size, (int)sizer.size);
 }
 """
 HOST_CODE = r"""
 #include <stdio.h>
 #include "game_events.h"
 void start(evq_bus *bus);
+static void be_quiet(const evq_error *error, void *user) {
+    (void)error, (void)user;
+}
 int main(void) {
-    evq_bus *bus = evq_create(&game_schema, NULL);
+    evq_bus *bus = evq_create(&game_schema, &(evq_config){.on_error = be_quiet});
     start(bus);
     game_post_gold(bus, 1, game_make_gold(7), evq_asap());
     game_post_changed(bus, 1, game_make_changed("text"), evq_asap());
@@ -80,9 +86,9 @@ def test_a_library_built_from_another_version_gets_only_the_types_that_match(evq
     if linking == "static":
         succeed("ar", "rcs", library, *objects)
     else:  # it binds to the program's copy of every symbol that both have
-        succeed(*toolchain.c, "-shared", *objects, "-o", library)
+        succeed(*toolchain.c, "-shared", *objects, os.environ["EVQ_LIBRARY"], "-o", library)
     output = toolchain.run_program(HOST_CODE, "game_events.c", library)
-    assert output == "1 1 4 18, heard 2.5 1, dispatched 2.5 1, 11"
+    assert output == "1 1 1 4 14 8, heard 2.5 1, dispatched 2.5 1, 11"
 
 
 @pytest.mark.parametrize(

@@ -49,13 +49,13 @@ class Toolchain:
         if len(text) > _LONGEST_INSTRUMENTED:
             self.check_c(main)
             main = self.folder / "checked.o"
-        return self.link_and_run(self.c, main, *sources)
+        return self._link_and_run(self.c, main, *sources)
 
     def run_cpp_program(self, text, c_source):
         self.check_c(c_source)
-        return self.link_and_run(self.cpp, self.write("main.cpp", text), self.folder / "checked.o")
+        return self._link_and_run(self.cpp, self.write("main.cpp", text), self.folder / "checked.o")
 
-    def link_and_run(self, compiler, *inputs):
+    def _link_and_run(self, compiler, *inputs):
         library, program = Path(os.environ["EVQ_LIBRARY"]), self.folder / "program"
         flags = [*shlex.split(os.environ.get("EVQ_FLAGS", "")), f"-Wl,-rpath,{library.parent}"]
         succeed(*compiler, *STRICT, *flags, *inputs, library, "-o", program)
