@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from evqc import reserved
-from toolchain import succeed
+from toolchain import run
 
 HEADER = '#include "game_events.h"\n'
 SOURCE = '#include "game_events.c"\n'
@@ -144,8 +144,7 @@ def test_constants_are_constant_expressions_of_their_types(generate, toolchain):
         #error
         #endif
         EVQ_STATIC_ASSERT(sizeof GAME_ONE == 8 && sizeof GAME_HALF == 4 && sizeof("x" GAME_NAME) == 6, "");
-        EVQ_STATIC_ASSERT((GAME_BOTH & 3) == 1 && GAME_BOTH >> 63, "");
-    """
+        EVQ_STATIC_ASSERT((GAME_BOTH & 3) == 1 && GAME_BOTH >> 63, "");\n"""
     toolchain.check_c(toolchain.write("use.c", program))
     toolchain.check_cpp(program)
 
@@ -170,11 +169,10 @@ def test_an_argument_may_be_named_like_any_macro_of(generate, toolchain, platfor
     compiler, headers = PLATFORMS[platform]
     includes = "#define _GNU_SOURCE\n" + "".join(f"#include <{header}>\n" for header in headers.split())
     command = [compiler or toolchain.c[0], *toolchain.c[1:]]
-    if not shutil.which(command[0]) or toolchain.errors(command, "platform.c", includes):
+    path = toolchain.write("platform.c", includes)
+    if not shutil.which(command[0]) or (defined := run(*command, "-dM", "-E", path)).returncode:
         pytest.skip(f"the headers of {platform} are not installed")
-    macros = re.findall(
-        r"^#define ([A-Za-z]\w*)(?: (.*))?$", succeed(*command, "-dM", "-E", "platform.c"), re.M
-    )
+    macros = re.findall(r"^#define ([A-Za-z]\w*)(?: (.*))?$", defined.stdout, re.M)
     names = sorted(name for name, text in macros if not re.match(r"[A-Za-z]\w*$|_", text))
     if compiler:
         names = [name for name in names if name[0].islower()][::5] + [n for n in names if n.isupper()][::50]
