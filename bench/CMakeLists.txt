@@ -18,13 +18,20 @@ pkg_check_modules(peers REQUIRED IMPORTED_TARGET libuv libprotobuf-c)
 find_library(LIBEV ev REQUIRED)
 find_library(LIBNANOPB protobuf-nanopb REQUIRED)
 
-set(schema_files schemas/game.def schemas/phased.def loads/shooter.def loads/simulation.def loads/strategy.def
-  scaling/crowd.def)
-foreach(file ${schema_files})
+# add_schema(FILE [IMPORTS target]): a target named after the file, as game_events is after game.def.
+macro(add_schema file)
   get_filename_component(name ${file} NAME_WE)
-  evq_add_events(${name}_events ${file})
+  evq_add_events(${name}_events ${file} ${ARGN})
   get_target_property(generated ${name}_events EVQ_GENERATED_DIR)
   list(APPEND generated_headers "${generated}/${name}_events.h")
+endmacro()
+
+foreach(file schemas/game schemas/phased loads/shooter loads/simulation loads/strategy loads/modules/life
+    scaling/crowd scaling/guest)
+  add_schema(${file}.def)
+endforeach()
+foreach(module audio combat motion)
+  add_schema(loads/modules/${module}.def IMPORTS life_events)
 endforeach()
 file(CONFIGURE OUTPUT python.txt CONTENT "${_EVQ_PYTHON_FOUND}") # for timing evqc
 
@@ -46,21 +53,25 @@ target_include_directories(peer_messages SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/pe
 # All that a linter needs beside compile_commands.json.
 add_custom_target(headers DEPENDS ${generated_headers} ${peer_code})
 
-add_library(harness OBJECT harness/main.cpp harness/measure.cpp)
+add_library(harness STATIC harness/main.cpp harness/measure.cpp)
 target_include_directories(harness PUBLIC .)
 target_compile_options(harness PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+add_library(game_on_modules STATIC loads/game_on_evq.cpp)
+target_compile_definitions(game_on_modules PRIVATE IN_MODULES)
+target_link_libraries(game_on_modules PRIVATE harness audio_events combat_events motion_events)
 
 add_executable(evq-loads
   loads/all.cpp loads/battle.cpp loads/battle_by_hand.cpp loads/battle_on_evq.cpp loads/emulator.cpp
   loads/game.cpp loads/game_by_hand.cpp loads/game_on_evq.cpp loads/hold.cpp)
-target_link_libraries(evq-loads PRIVATE harness shooter_events simulation_events strategy_events)
+target_link_libraries(evq-loads PRIVATE harness game_on_modules shooter_events simulation_events strategy_events)
 
 add_executable(evq-micro
-  micro/all.cpp micro/cancel.cpp micro/extras.cpp micro/frame.cpp micro/memory.cpp micro/packets.cpp
-  micro/record.cpp micro/rollback.cpp micro/send.cpp micro/timers.cpp micro/world.cpp
+  micro/all.cpp micro/cancel.cpp micro/extras.cpp micro/frame.cpp micro/memory.cpp micro/modules.cpp
+  micro/packets.cpp micro/record.cpp micro/rollback.cpp micro/send.cpp micro/timers.cpp micro/world.cpp
   cliffs/bursts.cpp cliffs/clocks.cpp)
 target_link_libraries(evq-micro PRIVATE
   harness game_events phased_events peer_messages EnTT::EnTT PkgConfig::peers "${LIBEV}" "${LIBNANOPB}")
 
 add_executable(evq-scaling scaling/all.cpp scaling/calls.cpp scaling/scene.cpp scaling/special.cpp)
-target_link_libraries(evq-scaling PRIVATE harness crowd_events)
+target_link_libraries(evq-scaling PRIVATE harness crowd_events guest_events)

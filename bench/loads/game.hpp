@@ -7,6 +7,7 @@
 #include <evq/evq.h>
 
 Entry game_on_evq(std::string name, uint32_t entities);
+Entry game_on_modules(std::string name, uint32_t entities);
 Entry game_by_hand(std::string name, uint32_t entities);
 
 template <typename Queue>

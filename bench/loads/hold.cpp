@@ -1,7 +1,7 @@
 // hold: the classic measure of a simulation's event list. So many entities each have one event pending, and
 // each posts it again an exponentially distributed time on. The clock moves from one event to the next.
 //
-// hold/dispatch drives evq by evq_next_time and evq_dispatch.
+// hold/dispatch drives evq by evq_next_time and evq_dispatch, and hold/run by evq_run.
 #include "all.hpp"
 #include "harness/bus.hpp"
 #include "harness/xorshift.hpp"
@@ -75,6 +75,16 @@ private:
     }
 };
 
+class HoldByRun : public HoldByDispatch {
+public:
+    using HoldByDispatch::HoldByDispatch;
+
+private:
+    void run_until(evq_time until) override {
+        require(evq_run(bus, until) == EVQ_OK, "the run failed");
+    }
+};
+
 // A binary heap of callbacks, first in first out among equal times.
 class HoldOnHeap : public Hold {
 public:
@@ -144,4 +154,6 @@ void add_hold(Workloads &workloads) {
     for (const uint32_t entities : {10u, 100u, 1'000u})
         workloads.push_back(hold<HoldByDispatch>("hold/dispatch/", entities, 0.6));
     workloads.push_back(hold<HoldByDispatch>("hold/dispatch/", 100'000, 2));
+    for (const uint32_t entities : {10u, 100u, 1'000u})
+        workloads.push_back(hold<HoldByRun>("hold/run/", entities, 0.9));
 }

@@ -13,6 +13,7 @@ void add_packets(Workloads &workloads);
 void add_rollback(Workloads &workloads);
 void add_record(Workloads &workloads);
 void add_memory(Workloads &workloads);
+void add_modules(Workloads &workloads);
 
 void add_bursts(Workloads &workloads);
 void add_clocks(Workloads &workloads);

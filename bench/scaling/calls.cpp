@@ -1,11 +1,14 @@
 #include "calls.hpp"
 
+#include "guest_events.h"
+
 #include <evq/json.h>
 #include <evq/log.h>
 #include <evq/snapshot.h>
 #include <evq/trace.h>
 #include <evq/worker.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 
@@ -133,6 +136,25 @@ const std::vector<Call> &small_calls() {
             evq_worker_destroy(worker);
             dispatch_quiet_phase(s);
         }},
+        {"post with evq_with_replacing", [](Scene &s) {
+            const uint32_t index = s.any_event();
+            if (s.crowd == Crowd::broadcasts) return;
+            const evq_handle handle = crowd_post_item(s.bus, index, {index}, evq_with_replacing(s.when()));
+            if (handle.id) s.events[index] = handle;
+        }},
+        {"post with evq_with_unique", [](Scene &s) {
+            const uint32_t index = s.any_event();
+            crowd_post_item(s.bus, s.crowd == Crowd::broadcasts ? EVQ_ALL : index, {index}, evq_with_unique(s.when()));
+        }},
+        {"coalesce broadcasts", [](Scene &s) {
+            crowd_post_ping(s.bus, EVQ_ALL, evq_with_unique(s.when()));
+            crowd_post_ping(s.bus, EVQ_ALL, evq_with_unique(s.when()));
+            evq_cancel(s.bus, crowd_post_ping(s.bus, EVQ_ALL, evq_with_replacing(s.when())));
+        }},
+        {"ask", [](Scene &s) {
+            crowd_tally_args tally = {};
+            crowd_ask_tally(s.bus, loner, &tally);
+        }},
         {"send", [](Scene &s) { crowd_send_ping(s.bus, loner); }},
         {"send a broadcast", [](Scene &s) { crowd_send_ping(s.bus, EVQ_ALL); }},
         {"evq_forward", [](Scene &s) {
@@ -167,6 +189,16 @@ const std::vector<Call> &small_calls() {
             evq_pause(s.bus, handle);
             evq_resume(s.bus, handle);
         }},
+        {"evq_pause_target and evq_resume_target", [](Scene &s) {
+            const uint32_t index = s.any_event();
+            evq_pause_target(s.bus, index);
+            evq_resume_target(s.bus, index);
+        }},
+        {"evq_visit_target", [](Scene &s) { evq_visit_target(s.bus, s.any_event(), go_on, nullptr); }},
+        {"evq_get_pending", [](Scene &s) {
+            evq_pending pending;
+            evq_get_pending(s.bus, s.events[s.any_event()], &pending);
+        }},
         {"evq_is_pending", [](Scene &s) { evq_is_pending(s.bus, s.events[s.any_event()]); }},
         {"evq_time_left", [](Scene &s) { evq_time_left(s.bus, s.events[s.any_event()]); }},
         {"evq_next_time", ask_next_time},
@@ -183,6 +215,16 @@ const std::vector<Call> &small_calls() {
         {"evq_dispatch_some, begun anew", [](Scene &s) { deliver_one(s, s.open_until = open_time(s) + 1); }},
         {"evq_dispatch_some to the present", [](Scene &s) { deliver_one(s, s.clock()); }},
         {"evq_dispatch_phase of another phase", dispatch_quiet_phase},
+        {"evq_step", [](Scene &s) {
+            evq_step(s.bus);
+            s.refill_delivered();
+        }},
+        {"evq_run and evq_stop", [](Scene &s) {
+            s.stops = true;
+            evq_run(s.bus, EVQ_FOREVER);
+            s.stops = false;
+            s.refill_delivered();
+        }},
         {"evq_poll", [](Scene &s) {
             evq_poll(s.bus, CROWD_PHASE_BUSY, open_time(s));
             s.refill_delivered();
@@ -202,6 +244,11 @@ const std::vector<Call> &small_calls() {
             evq_set_listener_once(s.bus, evq_on(s.bus, CROWD_EVENT_PING, loner, pass, nullptr));
             crowd_send_ping(s.bus, loner);
         }},
+        {"evq_set_listener_release", [](Scene &s) {
+            const evq_listener listener = evq_on(s.bus, CROWD_EVENT_PING, loner, pass, nullptr);
+            evq_set_listener_release(s.bus, listener, [](void *) {});
+            evq_unlisten(s.bus, listener);
+        }},
         {"evq_is_listening", [](Scene &s) { evq_is_listening(s.bus, s.listeners[s.any_listener()]); }},
         {"evq_forget of an owner", [](Scene &s) {
             const uint32_t index = s.any_listener();
@@ -209,6 +256,12 @@ const std::vector<Call> &small_calls() {
             s.listen(index);
         }},
 
+        {"add and remove a module", [](Scene &s) {
+            if (evq_add_schema(s.bus, &guest_schema) != EVQ_OK) return;
+            evq_on(s.bus, evq_bus_type(s.bus, &guest_schema, GUEST_EVENT_KNOCK), loner, pass, nullptr);
+            guest_post_knock(s.bus, loner, s.when());
+            evq_remove_schema(s.bus, &guest_schema);
+        }},
         {"trace a call", [](Scene &s) {
             const evq_trace_options options = {4, 4, 16 << 10};
             if (evq_trace_start(s.bus, &options) != EVQ_OK) return;
@@ -231,7 +284,7 @@ const std::vector<Call> &small_calls() {
 const std::vector<Call> &calls_on_all_events() {
     static const std::vector<Call> calls = {
         {"evq_dispatch of everything", [](Scene &s) {
-            evq_dispatch(s.bus, s.clock() + horizon);
+            evq_dispatch(s.bus, std::max(s.clock(), evq_now(s.bus, CROWD_PHASE_QUIET)) + horizon);
             s.refill_delivered();
         }},
         {"evq_cancel of everything", [](Scene &s) {

@@ -7,8 +7,10 @@ namespace {
 
 constexpr size_t few = 64;
 
-evq_flow on_item(const evq_event *, const crowd_item_args *item, void *scene) {
-    static_cast<Scene *>(scene)->delivered.push_back(item->index);
+evq_flow on_item(const evq_event *event, const crowd_item_args *item, void *user) {
+    Scene &scene = *static_cast<Scene *>(user);
+    scene.delivered.push_back(item->index);
+    if (scene.stops) evq_stop(event->bus);
     return EVQ_PASS;
 }
 

@@ -61,6 +61,7 @@ public:
     std::vector<char> buffer; // for a save or a snapshot
     uint32_t oldest = 0;
     evq_time open_until = 0;
+    bool stops = false; // whether delivering one of the events calls evq_stop
 
 private:
     evq_config configure(Room room, uint32_t size);
