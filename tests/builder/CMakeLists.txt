@@ -1,0 +1,3 @@
+evq_add_events(builder_engine_events engine.def)
+evq_add_events(builder_dlc_events dlc.def IMPORTS builder_engine_events)
+evq_add_test(builder SOURCES test_builder.c LINK builder_dlc_events builder_engine_events)
