@@ -41,6 +41,7 @@ EVQ_END_HEADER
 #ifndef EVQ_BUILDING
 #define evq_post(bus, ...) evq_post(EVQ_HERE(bus), __VA_ARGS__)
 #define evq_send(bus, ...) evq_send(EVQ_HERE(bus), __VA_ARGS__)
+#define evq_ask(bus, ...) evq_ask(EVQ_HERE(bus), __VA_ARGS__)
 #define evq_forward(bus, ...) evq_forward(EVQ_HERE(bus), __VA_ARGS__)
 #define evq_repost(bus, ...) evq_repost(EVQ_HERE(bus), __VA_ARGS__)
 #ifndef __cplusplus

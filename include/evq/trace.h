@@ -2,7 +2,8 @@
  * it at work. A bus that is not being traced or profiled pays nothing for either.
  *
  * An event's cause is the event whose handler posted, sent or forwarded it. In an evq_poll loop it is the
- * event just polled, until the next poll or dispatch. Rescheduling does not change it.
+ * event just polled, until the next poll, dispatch or run. Rescheduling does not change it. A query counts as
+ * sent.
  *
  * A load or restore empties the trace, so the events that it brings have no known cause. */
 #ifndef EVQ_TRACE_H
@@ -59,15 +60,16 @@ typedef enum evq_origin {
 
 /* One event in a chain of causes. */
 typedef struct evq_cause {
-    evq_type type;
+    evq_type type; /* the bus's number, or EVQ_NO_TYPE if its schema has been removed */
     evq_fate fate;
     evq_origin origin;
     int line;
     const char *file; /* the trace's own copy, valid until it stops; NULL if it is unknown */
     evq_target target;
-    evq_handle handle; /* none if it was sent or forwarded */
-    evq_time time;     /* when it was or is due */
-    uint64_t omitted;  /* how many events between this one and the next in the chain were not kept */
+    evq_handle handle;     /* none if it was sent or forwarded */
+    evq_time time;         /* when it was or is due */
+    uint64_t omitted;      /* how many events between this one and the next in the chain were not kept */
+    const char *type_name; /* known after a removal too; valid until the next one, or until the trace stops */
 } evq_cause;
 
 /* Asks about the event with this handle or, given a null handle, about the one being handled or polled. Calls

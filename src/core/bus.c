@@ -68,8 +68,13 @@ void evqi_observer_detach(evq_bus *bus, evqi_observer *observer) {
     evqi_review_observers(bus);
 }
 
+evqi_observer *evqi_observer_find(evq_bus *bus, void (*destroy)(evqi_observer *observer)) {
+    evqi_observer *observer = bus->observers;
+    while (observer && observer->destroy != destroy) observer = observer->next;
+    return observer;
+}
+
 void evqi_observe_call(evq_bus *bus, evqi_call *call) {
-    call->is_from_handler = bus->depth > 0;
     call->site = bus->port.head.site;
     bus->port.head.site = (evq_site){0};
     for (evqi_observer *observer = bus->observers; observer; observer = observer->next) {

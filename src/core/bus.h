@@ -191,7 +191,19 @@ evq_pending evqi_pending_view(evq_bus *bus, const evqi_entry *entry);
 void evqi_observer_attach(evq_bus *bus, evqi_observer *observer);
 void evqi_observer_detach(evq_bus *bus, evqi_observer *observer);
 
-/* For the core. Fills in `is_from_handler` and `site`. */
+/* The bus's observer of one sort, told by its `destroy`, or NULL. */
+evqi_observer *evqi_observer_find(evq_bus *bus, void (*destroy)(evqi_observer *observer));
+
+/* Whether a call comes from a worker, whose events enter as a dispatch begins. */
+static inline bool evqi_is_admitting(const evq_bus *bus) {
+    return bus->is_admitting;
+}
+
+static inline bool evqi_is_delivering(const evq_bus *bus) {
+    return bus->depth > 0;
+}
+
+/* For the core. Fills in `site`. */
 void evqi_observe_call(evq_bus *bus, evqi_call *call);
 
 /* Call it after changing the observers or `is_watching`. */

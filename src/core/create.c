@@ -90,12 +90,13 @@ evq_bus *evq_create(const evq_schema *schema, const evq_config *config) {
 
 void evq_destroy(evq_bus *bus) {
     if (evqi_check_idle(bus, __func__) != EVQ_OK) return;
-    while (evqi_listeners_release_all(&bus->listeners)) evqi_settle(bus);
+    /* No replay could repeat what release functions do from here on, so a recording ends first. */
     while (bus->observers) {
         evqi_observer *observer = bus->observers;
         evqi_observer_detach(bus, observer);
         if (observer->destroy) observer->destroy(observer);
     }
+    while (evqi_listeners_release_all(&bus->listeners)) evqi_settle(bus);
     evqi_heap_destroy(bus->heap);
 }
 

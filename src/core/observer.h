@@ -35,7 +35,6 @@ typedef enum evqi_call_kind {
 
 typedef struct evqi_call {
     evqi_call_kind kind;
-    bool is_from_handler;
     const evq_event *event;
     evq_when when;
     evq_site site; /* of a post or send; `file` is NULL if it is unknown */

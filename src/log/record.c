@@ -42,7 +42,7 @@ static void record_any_call(evqi_observer *observer, const evqi_call *call) {
     recorder *self = (recorder *)observer;
     const evq_bus *bus = self->writer.bus;
     const evq_event *event = call->event;
-    if (call->kind == EVQI_CALL_POST && call->when.flags <= EVQ_WHEN_AT && !evqi_is_from_worker(bus)) {
+    if (call->kind == EVQI_CALL_POST && call->when.flags <= EVQ_WHEN_AT && !evqi_is_admitting(bus)) {
         const evqi_plain_post post = {
             event->type, event->target, event->handle.id, evqi_clock(bus, event->phase),
             event->time, event->args,   call->site};

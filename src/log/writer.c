@@ -137,7 +137,7 @@ static uint8_t *put_head(const evqi_log_writer *writer, evqi_item_kind kind, con
     at = evqi_put_varint(at, event->type);
     at = evqi_put_varint(at, event->target + 1);
     at = evqi_put_varint(at, (uint64_t)pending->time_left);
-    uint8_t *end = put_options(at, pending, kind == EVQI_ITEM_POST && evqi_is_from_worker(writer->bus));
+    uint8_t *end = put_options(at, pending, kind == EVQI_ITEM_POST && evqi_is_admitting(writer->bus));
     *writer->at = (uint8_t)(end == at ? tag : tag | EVQI_TAG_OPTIONS);
     return end;
 }

@@ -30,6 +30,7 @@ static size_t visit(evq_bus *bus, evq_handle handle, cause_visitor visitor, void
     for (const evqi_node *node = &start; node; node = node->parent) {
         evq_cause cause = node->cause;
         cause.omitted = node->parent ? node->generation - node->parent->generation - 1 : 0;
+        if (!cause.type_name) cause.type_name = evq_type_name(evq_get_schema(bus), cause.type);
         count++;
         if (!visitor(&cause, user)) break;
     }
@@ -55,7 +56,6 @@ enum { LONGEST_PIECE = 512 };
 
 /* Writes to `file`, or without one to `text`. */
 typedef struct printer {
-    const evq_schema *schema;
     FILE *file;
     char *text;
     size_t capacity, length;
@@ -76,7 +76,7 @@ static void print(printer *out, const char *format, ...) {
 static bool print_cause(const evq_cause *cause, void *user) {
     static const char *const origins[] = {"of unknown origin", "posted", "sent", "forwarded"};
     printer *out = user;
-    print(out, "%s%s", out->length ? "  caused by " : "", evq_type_name(out->schema, cause->type));
+    print(out, "%s%s", out->length ? "  caused by " : "", cause->type_name);
     if (cause->target != EVQ_ALL) print(out, " for %" PRIu64, cause->target);
     print(out, " at %" PRId64 " (%s), %s", cause->time, evq_fate_name(cause->fate), origins[cause->origin]);
     if (cause->file) print(out, " at %s:%d", cause->file, cause->line);
@@ -86,11 +86,10 @@ static bool print_cause(const evq_cause *cause, void *user) {
 }
 
 static void print_chain(evq_bus *bus, evq_handle handle, printer *out) {
-    out->schema = bus->schema;
     if (visit(bus, handle, print_cause, out)) return;
     if (!evqi_tracer_of(bus)) {
         print(out, "tracing is off; evq_trace_start turns it on\n");
-    } else if (handle.id || bus->depth) {
+    } else if (handle.id || evqi_is_delivering(bus)) {
         print(out, "the trace does not hold this event\n");
     } else {
         print(out, "no event is being handled\n");

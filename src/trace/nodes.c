@@ -151,6 +151,25 @@ void evqi_node_release(evqi_nodes *nodes, evqi_node *node) {
     }
 }
 
-const char *evqi_nodes_keep_file(evqi_nodes *nodes, const char *file) {
-    return file ? evqi_keep_file_name(&nodes->files, file, take_budgeted, nodes) : NULL;
+/* ---- Names ---- */
+
+const char *evqi_nodes_keep_name(evqi_nodes *nodes, const char *name) {
+    return name ? evqi_keep_file_name(&nodes->names, name, take_budgeted, nodes) : NULL;
+}
+
+void evqi_node_leave_module(evqi_nodes *nodes, evqi_node *node, evq_module module) {
+    for (; node; node = node->parent) {
+        evq_cause *cause = &node->cause;
+        if (cause->type - module.first_type >= module.schema->type_count) continue;
+        cause->type_name =
+            evqi_nodes_keep_name(nodes, evq_type_name(evq_get_schema(nodes->bus), cause->type));
+        cause->type = EVQ_NO_TYPE;
+    }
+}
+
+void evqi_nodes_leave_module(evqi_nodes *nodes, evq_module module) {
+    for (size_t i = 0; i < nodes->chain_count; i++) {
+        for (evqi_node *node = nodes->chains[i]; node; node = node->next)
+            evqi_node_leave_module(nodes, node, module);
+    }
 }

@@ -6,7 +6,9 @@
 #include "trace/watch.h"
 
 typedef struct evqi_node {
-    evq_cause cause;          /* its `omitted` is not used: that follows from the generations */
+    /* Its `omitted` is not used: that follows from the generations. It points into no schema or library, so
+     * it has a `type_name` only once it has lost its `type`. */
+    evq_cause cause;
     struct evqi_node *parent; /* the nearest cause that was kept */
     struct evqi_node *next;   /* in its handle's chain, or among the free nodes */
     struct evqi_node *link;   /* while it runs, the delivery around it; afterwards, the next in the history */
@@ -27,7 +29,7 @@ typedef struct evqi_nodes {
     size_t chain_count, listed;
     evqi_node *oldest, *newest; /* the history */
     uint32_t history_count, history_limit;
-    evqi_file_names files;
+    evqi_file_names names;
 } evqi_nodes;
 
 /* Takes `memory` bytes for good, or grows on demand if that is 0. Destroy it even if this fails. */
@@ -49,11 +51,16 @@ evqi_node *evqi_nodes_find(const evqi_nodes *nodes, evq_handle handle);
 /* Puts a listed node in the history, where it stays listed until it is the oldest of too many. */
 void evqi_nodes_retire(evqi_nodes *nodes, evqi_node *node);
 
+/* Gives a node and its causes names in place of those types that are a module's, whose numbers are about to
+ * be free for others. The second does so for every listed node. */
+void evqi_node_leave_module(evqi_nodes *nodes, evqi_node *node, evq_module module);
+void evqi_nodes_leave_module(evqi_nodes *nodes, evq_module module);
+
 /* Releases every listed node. */
 void evqi_nodes_clear(evqi_nodes *nodes);
 
-/* A lasting copy of a file's name, since the caller's may be in a library that gets unloaded. Equal names
- * give one pointer. NULL for NULL, or for want of memory. */
-const char *evqi_nodes_keep_file(evqi_nodes *nodes, const char *file);
+/* A lasting copy of a file's or type's name, since the caller's may be in a library that gets unloaded. Equal
+ * names give one pointer. NULL for NULL, or for want of memory. */
+const char *evqi_nodes_keep_name(evqi_nodes *nodes, const char *name);
 
 #endif

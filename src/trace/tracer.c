@@ -5,9 +5,9 @@ enum { DEFAULT_DEPTH = 16, DEFAULT_HISTORY = 4096, SHARE_OF_CAP = 8 };
 /* ---- Keeping chains short ---- */
 
 static bool are_alike(const evqi_node *a, const evqi_node *b) {
-    return a->cause.type == b->cause.type && a->cause.target == b->cause.target &&
-           a->cause.file == b->cause.file && a->cause.line == b->cause.line &&
-           a->cause.origin == b->cause.origin;
+    return a->cause.type == b->cause.type && a->cause.type_name == b->cause.type_name &&
+           a->cause.target == b->cause.target && a->cause.file == b->cause.file &&
+           a->cause.line == b->cause.line && a->cause.origin == b->cause.origin;
 }
 
 /* Gives `node` copies of its nearest causes and then the first of all. Other events may share the originals,
@@ -50,7 +50,7 @@ static void shorten_chain(evqi_tracer *tracer, evqi_node *node) {
 static evqi_node *make_effect(evqi_tracer *tracer, const evq_event *event, evq_origin origin, evq_site site) {
     evq_cause cause = evqi_cause_of(event, EVQ_FATE_PENDING);
     cause.origin = origin;
-    cause.file = evqi_nodes_keep_file(&tracer->nodes, site.file);
+    cause.file = evqi_nodes_keep_name(&tracer->nodes, site.file);
     cause.line = cause.file ? site.line : 0;
     if (origin != EVQ_ORIGIN_POSTED) cause.handle = (evq_handle){0};
     return evqi_node_make(&tracer->nodes, &cause, evqi_tracer_current(tracer));
@@ -63,13 +63,14 @@ static void end_poll(evqi_tracer *tracer) {
 
 static void on_post(evqi_tracer *tracer, const evqi_call *call) {
     if (tracer->untraced) return; /* with a node it would seem to have had no cause */
-    if (evqi_is_from_worker(tracer->nodes.bus)) end_poll(tracer);
+    if (evqi_is_admitting(tracer->nodes.bus)) end_poll(tracer);
     evqi_node *node = make_effect(tracer, call->event, EVQ_ORIGIN_POSTED, call->site);
     if (node) evqi_nodes_list(&tracer->nodes, node);
 }
 
 static void on_call(evqi_observer *observer, const evqi_call *call) {
     evqi_tracer *tracer = (evqi_tracer *)observer;
+    tracer->leaving.schema = NULL;
     switch (call->kind) {
     case EVQI_CALL_POST: on_post(tracer, call); break;
     case EVQI_CALL_SEND:
@@ -86,6 +87,11 @@ static void on_call(evqi_observer *observer, const evqi_call *call) {
     case EVQI_CALL_REPLACE:
         end_poll(tracer);
         evqi_nodes_clear(&tracer->nodes);
+        break;
+    case EVQI_CALL_REMOVE_MODULE:
+        tracer->leaving = call->module;
+        evqi_node_leave_module(&tracer->nodes, tracer->polled, call->module);
+        evqi_nodes_leave_module(&tracer->nodes, call->module);
         break;
     default: break;
     }
@@ -105,6 +111,7 @@ static void on_cancelled(evqi_observer *observer, const evq_event *event) {
     evqi_tracer *tracer = (evqi_tracer *)observer;
     evqi_node *node = listed_node(tracer, event);
     if (!node) return;
+    if (tracer->leaving.schema) evqi_node_leave_module(&tracer->nodes, node, tracer->leaving);
     node->cause.fate = EVQ_FATE_CANCELLED;
     node->cause.time = event->time;
     evqi_nodes_retire(&tracer->nodes, node);

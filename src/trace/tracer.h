@@ -14,6 +14,7 @@ typedef struct evqi_tracer {
     bool is_polling;
     bool is_sending; /* the next delivery is a send or forward, from this site: */
     evq_site send_site;
+    evq_module leaving;        /* while its events are cancelled; otherwise it has no schema */
     void (*why)(evq_bus *bus); /* keeps evq_why from being discarded by the linker */
 } evqi_tracer;
 

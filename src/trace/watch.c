@@ -1,11 +1,5 @@
 #include "trace/watch.h"
 
-evqi_observer *evqi_observer_find(evq_bus *bus, void (*destroy)(evqi_observer *observer)) {
-    evqi_observer *observer = bus->observers;
-    while (observer && observer->destroy != destroy) observer = observer->next;
-    return observer;
-}
-
 void evqi_observer_end(evq_bus *bus, evqi_observer *observer) {
     if (!observer) return;
     evqi_observer_detach(bus, observer);

@@ -1,5 +1,6 @@
 evq_add_events(story_events story.def)
-evq_add_test(trace SOURCES trace.c LINK story_events)
+evq_add_events(trace_dlc_events dlc.def)
+evq_add_test(trace SOURCES test_trace.c LINK story_events trace_dlc_events)
 
 find_program(GDB_PROGRAM gdb)
 if(GDB_PROGRAM AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING AND NOT EVQ_SANITIZE)

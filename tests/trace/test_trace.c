@@ -6,6 +6,7 @@
 
 #include "story_events.h"
 #include "support/testing.h"
+#include "trace_dlc_events.h"
 
 #define FROM(bus, line) evq_called_from(bus, "game.c", line)
 #define POST(bus, line, type, target, when)                                                                  \
@@ -366,6 +367,95 @@ static void a_profiler_sees_nested_pairs(void **state) {
     evq_destroy(bus);
 }
 
+/* ---- Modules and verbs ---- */
+
+/* Stands for a library: its tables and its file's name can be unloaded. */
+typedef struct plugin {
+    evq_schema schema;
+    evq_type_info type;
+    char name[16], file[16];
+} plugin;
+
+static plugin *load_plugin(evq_bus *bus, const char *name) {
+    plugin *p = malloc(sizeof *p);
+    *p = (plugin){.schema = {.abi_version = EVQ_ABI_VERSION,
+                             .name = "mod",
+                             .types = &p->type,
+                             .type_count = 1,
+                             .phases = story_schema.phases,
+                             .phase_count = 1},
+                  .type = {.name = p->name, .args = {.size = 1, .alignment = 1}},
+                  .file = "mod.c"};
+    snprintf(p->name, sizeof p->name, "%s", name);
+    assert_int_equal(evq_add_schema(bus, &p->schema), EVQ_OK);
+    return p;
+}
+
+static void unload_plugin(evq_bus *bus, plugin *p) {
+    assert_int_equal(evq_remove_schema(bus, &p->schema), EVQ_OK);
+    free(p);
+}
+
+static void a_removed_modules_events_keep_their_names(void **state) {
+    (void)state;
+    evq_bus *bus = evq_create(&story_schema, NULL);
+    plugin *p = load_plugin(bus, "Freeze");
+    const evq_type type = evq_bus_type(bus, &p->schema, 0);
+    const evq_handle untraced = evq_post(bus, type, 1, NULL, evq_at(50));
+    evq_trace_start(bus, NULL);
+    evq_handle hit;
+    evq_on(bus, type, EVQ_ALL, post_hit, &hit);
+    (evq_send)(evq_called_from(bus, p->file, 3), type, 2, NULL);
+    const evq_handle pending = (evq_post)(evq_called_from(bus, p->file, 4), type, 3, NULL, evq_at(60));
+    assert_int_equal(chain_of(bus, pending).causes[0].type, type);
+    assert_string_equal(chain_of(bus, pending).causes[0].type_name, "mod.Freeze");
+    unload_plugin(bus, p);
+
+    p = load_plugin(bus, "Thaw");
+    assert_int_equal(evq_bus_type(bus, &p->schema, 0), type);
+    assert_int_equal(chain_of(bus, pending).causes[0].type, EVQ_NO_TYPE);
+    assert_story(bus, pending, "mod.Freeze for 3 at 60 (cancelled), posted at mod.c:4\n");
+    assert_story(bus, untraced, "mod.Freeze for 1 at 50 (cancelled), of unknown origin\n");
+    assert_story(bus, hit,
+                 "Hit for 7 at 5 (pending), posted at game.c:20\n"
+                 "  caused by mod.Freeze for 2 at 0 (handled), sent at mod.c:3\n");
+
+    (evq_post)(FROM(bus, 5), type, 4, NULL, evq_asap());
+    assert_non_null(evq_poll(bus, EVQ_ALL_PHASES, 0));
+    unload_plugin(bus, p);
+    assert_story(bus, running, "mod.Thaw for 4 at 0 (handled), posted at game.c:5\n");
+    evq_destroy(bus);
+}
+
+static evq_flow ask_resist(const evq_event *event, void *user) {
+    (void)user;
+    const evq_type type = evq_find_type(evq_get_schema(event->bus), "dlc.Resist");
+    evq_stop(event->bus);
+    return (evq_ask)(FROM(event->bus, 50), type, 7, &(dlc_resist_args){1});
+}
+
+static void chains_pass_through_coalescing_pauses_runs_and_queries(void **state) {
+    (void)state;
+    evq_bus *bus = traced_bus((evq_trace_options){0});
+    char text[TEXT_SIZE];
+    evq_add_schema(bus, &dlc_schema);
+    evq_on(bus, STORY_EVENT_PING, EVQ_ALL, ask_resist, NULL);
+    evq_on(bus, evq_bus_type(bus, &dlc_schema, DLC_EVENT_RESIST), EVQ_ALL, write_story, text);
+    const evq_handle replaced = POST(bus, 10, PING, 1, evq_at(10));
+    const evq_handle kept = POST(bus, 11, PING, 1, evq_with_replacing(evq_at(20)));
+    POST(bus, 12, PING, 1, evq_with_unique(evq_at(30)));
+    assert_int_equal(evq_trace_fate(bus, replaced), EVQ_FATE_CANCELLED);
+    evq_pause_target(bus, 1);
+    evq_run(bus, 100);
+    evq_resume_target(bus, 1);
+    assert_int_equal(evq_run(bus, EVQ_FOREVER), EVQ_MORE);
+    assert_string_equal(text, "dlc.Resist for 7 at 120 (running), sent at game.c:50\n"
+                              "  caused by Ping for 1 at 120 (running), posted at game.c:11\n");
+    assert_int_equal(evq_trace_fate(bus, kept), EVQ_FATE_CONSUMED);
+    assert_int_equal(chain_of(bus, POST(bus, 13, PONG, 1, evq_asap())).count, 1);
+    evq_destroy(bus);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chains_pass_through_posts_sends_and_forwards),
@@ -383,6 +473,8 @@ int main(void) {
         cmocka_unit_test(a_handler_may_start_and_stop_the_trace),
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(a_profiler_sees_nested_pairs),
+        cmocka_unit_test(a_removed_modules_events_keep_their_names),
+        cmocka_unit_test(chains_pass_through_coalescing_pauses_runs_and_queries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
