@@ -24,6 +24,8 @@ namespace evq {
 class [[nodiscard]] connection {
 public:
     connection() = default;
+    connection(const connection &) = delete;
+    connection &operator=(const connection &) = delete;
 
     connection(connection &&other) noexcept {
         take(other);
@@ -113,6 +115,8 @@ class bus {
 public:
     /* Null, like one that has been moved from. Calls on it fail. */
     bus() = default;
+    bus(const bus &) = delete;
+    bus &operator=(const bus &) = delete;
 
     /* Calls evq_create, and is null if that fails. The schema must outlive it. */
     explicit bus(const evq_schema &schema, const evq_config &config = {}) noexcept

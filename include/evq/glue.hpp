@@ -271,7 +271,8 @@ struct closure {
 
 template <typename Args, typename Handler>
 struct closure_of : closure {
-    static_assert(alignof(Handler) <= alignof(std::max_align_t),
+    /* A `#pragma pack` of the includer's shrinks the alignment of max_align_t, but not of long double. */
+    static_assert(alignof(Handler) <= alignof(std::max_align_t) || alignof(Handler) <= alignof(long double),
                   "evq: the handler's captures need more alignment than malloc gives; capture a pointer");
 
     closure_of(evq_bus *home, Handler &&source) : closure{release, home, 1}, handler(std::move(source)) {}
