@@ -58,7 +58,7 @@ EVQ_ALWAYS_INLINE evqi_cursor *open_audience(evq_bus *bus, evqi_cursor *cursor, 
 }
 
 /* Returns the end of the cursors, none of which is at the end of its list. */
-EVQ_ALWAYS_INLINE evqi_cursor *open_cursors(evq_bus *bus, const evq_event *event, evqi_turn after) {
+EVQI_BEFORE_HANDLERS evqi_cursor *open_cursors(evq_bus *bus, const evq_event *event, evqi_turn after) {
     const evqi_type *slots = bus->types.slots;
     evqi_cursor *end =
         open_audience(bus, bus->cursors, &bus->listeners.any, EVQI_ANY_TYPE, event->target, after);

@@ -8,6 +8,14 @@
 #include "base/exceptions.h"
 #include "core/bus.h"
 
+/* Begins a function that finds the listeners to call. WebAssembly passes structs through its small stack, and
+ * once inlined they would stay there while handlers nest. */
+#ifdef __wasm__
+#define EVQI_BEFORE_HANDLERS static inline EVQ_NOINLINE
+#else
+#define EVQI_BEFORE_HANDLERS EVQ_ALWAYS_INLINE
+#endif
+
 /* A place in one of the lists that an event's listeners are in. */
 typedef struct evqi_cursor {
     evqi_turn turn;
@@ -42,8 +50,8 @@ EVQ_ALWAYS_INLINE evqi_outcome evqi_call_listener(evq_bus *bus, const evq_event 
 
 /* Sets `*span` to all of an event's listeners, if they are side by side and sorted, and says whether they
  * are. */
-EVQ_ALWAYS_INLINE bool evqi_find_sole_span(const evqi_listeners *listeners, const evqi_type *type,
-                                           evq_target target, evqi_span *span) {
+EVQI_BEFORE_HANDLERS bool evqi_find_sole_span(const evqi_listeners *listeners, const evqi_type *type,
+                                              evq_target target, evqi_span *span) {
     evqi_listener_array *array = type->audience.general;
     if (type->base != EVQ_NO_TYPE || ((uintptr_t)listeners->any.general | (uintptr_t)listeners->any.targeted))
         return false;
