@@ -269,10 +269,15 @@ struct closure {
     unsigned holders;
 };
 
+/* A `#pragma pack` of the includer's shrinks the alignment of max_align_t, but not of long double. */
+union like_malloc {
+    std::max_align_t any;
+    long double widest;
+};
+
 template <typename Args, typename Handler>
 struct closure_of : closure {
-    /* A `#pragma pack` of the includer's shrinks the alignment of max_align_t, but not of long double. */
-    static_assert(alignof(Handler) <= alignof(std::max_align_t) || alignof(Handler) <= alignof(long double),
+    static_assert(alignof(Handler) <= alignof(like_malloc),
                   "evq: the handler's captures need more alignment than malloc gives; capture a pointer");
 
     closure_of(evq_bus *home, Handler &&source) : closure{release, home, 1}, handler(std::move(source)) {}

@@ -104,7 +104,7 @@ static inline void write_record(evqi_record *record, void *user) {
     if (record->place != EVQI_IN_FIFO) return;
     const evqi_entry entry = evqi_queue_entry(writer->queue, record);
     memcpy(copy + offsetof(evqi_record, time), &entry.time, sizeof entry.time);
-    if (entry.state == EVQI_TIMED) copy[offsetof(evqi_record, flags)] &= ~EVQI_IS_NEXT_FRAME;
+    if (entry.state == EVQI_TIMED) copy[offsetof(evqi_record, flags)] &= (char)~EVQI_IS_NEXT_FRAME;
 }
 
 evq_status evq_snapshot(evq_bus *bus, void *buffer, size_t capacity) {

@@ -115,6 +115,14 @@ def test_committed_generated_files_need_no_python(evq, tmp_path):
     check_tour(tmp_path / "build/tour")
 
 
+def test_the_single_file_needs_nothing_else(evq, tmp_path):
+    folder = copy_tour(tmp_path / "tour")
+    shutil.copytree(evq.prefix / "share/evq/single-file", folder / "third_party/single-file")
+    run(evq.prefix / "bin/evqc", "generate", "events.def", cwd=folder)
+    run("sh", "-ec", as_tour(documented("sh", "single-file/evq.c")), cwd=folder)
+    check_tour(folder / "tour")
+
+
 def test_evq_log_is_installed(evq):
     assert "dump" in run(evq.prefix / "bin/evq-log", "--help")
 
