@@ -60,7 +60,7 @@ if(is_bare_metal AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   target_compile_options(evq PRIVATE "SHELL:-include stdio.h")
 endif()
 
-foreach(part base core packet object builder json save trace log)
+foreach(part base core packet object builder binding json save trace log)
   add_subdirectory(${part})
 endforeach()
 

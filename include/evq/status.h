@@ -28,7 +28,8 @@ extern "C" {
     X(EVQ_ERROR_MALFORMED, "the input is damaged or in another format")                                      \
     X(EVQ_ERROR_INCOMPATIBLE, "the stored data does not fit this schema or version")                         \
     X(EVQ_ERROR_IO, "a file or stream failed")                                                               \
-    X(EVQ_ERROR_DIVERGED, "a replay differs from its recording")
+    X(EVQ_ERROR_DIVERGED, "a replay differs from its recording")                                             \
+    X(EVQ_ERROR_SCRIPT, "a script raised an error")
 
 #define EVQ_STATUS_ENUMERATOR(name, text) name,
 typedef enum evq_status {

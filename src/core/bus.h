@@ -76,6 +76,7 @@ struct evq_bus {
 
     evqi_observer *observers;
     struct evqi_worker *workers;
+    struct evq_glue_attachment *attachment; /* a script binding's, or NULL */
     uint64_t runaway_limit;
     bool is_watching;        /* for a runaway */
     evq_type delivered_type; /* while watching: that of the innermost delivery */

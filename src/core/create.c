@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <evq/binding.h>
+
 #include "base/schema.h"
 #include "core/modules.h"
 
@@ -97,6 +99,7 @@ void evq_destroy(evq_bus *bus) {
         if (observer->destroy) observer->destroy(observer);
     }
     while (evqi_listeners_release_all(&bus->listeners)) evqi_settle(bus);
+    if (bus->attachment) bus->attachment->release(bus->attachment);
     evqi_heap_destroy(bus->heap);
 }
 

@@ -1,0 +1,1 @@
+target_sources(evq PRIVATE binding.c)
