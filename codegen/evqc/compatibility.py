@@ -213,7 +213,7 @@ class _Comparison:
         if isinstance(old.type, Builtin) and isinstance(new.type, Builtin):
             type_fits = _holds_every_value(new.type, old.type)
         else:
-            type_fits = old.type.kind == new.type.kind and _is_flags(old.type) == _is_flags(new.type)
+            type_fits = old.type.kind == new.type.kind and (_is_flags(new.type) or not _is_flags(old.type))
         if not type_fits or not _holds_every_item(new, old):
             change = f"changes from `{_spelling(old)}` to `{_spelling(new)}`"
             hint = "use a type that holds every old value, or a new name without @was to drop the old values"

@@ -53,6 +53,7 @@ CHANGES = [
     ("@flags enum E { a, b, all = a | b }" + USES_E, "@flags enum E { a, b }" + USES_E, NEW_FINGERPRINT),
     ("@flags enum E { a, b }" + USES_E, "@flags enum E { a }" + USES_E, "the member `b` of `E` is gone"),
     ("@flags enum E { a, b }" + USES_E, "enum E { a, b }" + USES_E, "from `@flags E` to `E`"),
+    ("enum E { none, a }" + USES_E, "@flags enum E { none = 0, a, b }" + USES_E, NEW_FINGERPRINT),
     ("event A {}", "query A {}", "`A` is now a query"),
     ("event Damage {}", "event Damaged {}", "if it is now `Damaged`, put `@was(Damage)`"),
     ("event A {}", "abstract event A {}", "`A` is now abstract"),

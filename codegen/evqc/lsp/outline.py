@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import syntax
 from ..source import Source
 from .extents import Extents
-from .protocol import Json, range_of
+from .protocol import Json, range_of, span
 from .symbols import Index, Symbol
 
 # The protocol's SymbolKind.
@@ -28,11 +28,14 @@ def outline(index: Index, source: Source) -> list[Json]:
     extents = Extents(source)
 
     def entry(symbol: Symbol) -> Json:
+        whole = extents.of(symbol)
+        # Among stray braces the two can disagree, and an editor refuses a child outside its parent.
+        end = max([whole.end, *(extents.of(member).end for member in symbol.members.values())])
         return {
             "name": symbol.name,
             "detail": summary(symbol),
             "kind": _KINDS[symbol.kind],
-            "range": range_of(extents.of(symbol)),
+            "range": span(source, whole.start, end),
             "selectionRange": range_of(symbol.node.name),
             "children": [entry(member) for member in symbol.members.values()],
         }
