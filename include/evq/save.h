@@ -13,8 +13,9 @@ EVQ_BEGIN_HEADER
 extern "C" {
 #endif
 
-/* The format that this library writes. It reads every version up to this one. */
-#define EVQ_SAVE_VERSION 1
+/* The newest format. The library reads every version up to it, and writes the oldest that can hold the
+ * schema. */
+#define EVQ_SAVE_VERSION 2
 
 /* Where a stream's bytes go. `write` takes them all or returns false, and must not call the bus. */
 typedef struct evq_output {
@@ -32,8 +33,8 @@ typedef struct evq_input {
 /* What a save or a load did. Every `info` below may be NULL, and is all zero after a failure. */
 typedef struct evq_save_info {
     uint64_t size;   /* of the save, in bytes */
-    size_t events;   /* saved or loaded */
-    size_t left_out; /* when saving, the @local events; when loading, those that were dropped */
+    size_t events;   /* saved, loaded or merged */
+    size_t left_out; /* when saving, the @local events; otherwise those that were dropped or filtered out */
 } evq_save_info;
 
 /* ---- Saving ----
@@ -84,6 +85,39 @@ EVQ_API evq_status evq_load_file(evq_bus *bus, const char *path);
 EVQ_API evq_status evq_load_file_with(evq_bus *bus, const char *path, const evq_load_options *options,
                                       evq_save_info *info);
 
+/* ---- Streaming a world ----
+ *
+ * These cost in proportion to the events that they move, and a handler may call them. */
+
+/* Saves only the events of `count` targets, where EVQ_ALL means the broadcasts. They stay pending. To ask for
+ * the size alone, pass NULL and 0. */
+EVQ_API evq_status evq_save_targets(evq_bus *bus, const evq_target *targets, size_t count, void *buffer,
+                                    size_t capacity, evq_save_info *info);
+EVQ_API evq_status evq_save_targets_stream(evq_bus *bus, const evq_target *targets, size_t count,
+                                           evq_output output, evq_save_info *info);
+
+/* Any zero field means the default, and so does NULL for the whole. Until `on_merged`, the merge may yet
+ * fail, and the functions may look at the bus but must not change it. */
+typedef struct evq_merge_options {
+    bool drop_unloadable; /* as for a load */
+    void (*on_drop)(const evq_error *reason, void *user);
+    /* Returns false to leave an event out. It sees the saved handle and ids, and is called before `map`. */
+    bool (*filter)(const evq_pending *pending, void *user);
+    /* Gives the new id for a target, a sender or a @target argument, and the same one each time. It is not
+     * asked about EVQ_ALL. EVQ_ERROR_VALUE if a target becomes EVQ_ALL, or an argument cannot hold its id. */
+    evq_target (*map)(evq_target saved, void *user);
+    /* Hears each event's new handle, just after its post. It may do what a handler may. */
+    void (*on_merged)(evq_handle saved, evq_handle merged, void *user);
+    void *user;
+} evq_merge_options;
+
+/* Posts all the events of a save, or none. Each has the time that it had left, and they keep their order
+ * among themselves. The clocks and what is pending stay. It fails as a load does, or with EVQ_ERROR_TIME. */
+EVQ_API evq_status evq_merge(evq_bus *bus, const void *data, size_t size, const evq_merge_options *options,
+                             evq_save_info *info);
+EVQ_API evq_status evq_merge_stream(evq_bus *bus, evq_input input, const evq_merge_options *options,
+                                    evq_save_info *info);
+
 /* ---- Comparing ---- */
 
 /* A hash of all that a save would hold, for comparing peers and rollbacks. It is the same on every platform,
@@ -96,5 +130,10 @@ EVQ_API uint64_t evq_checksum(evq_bus *bus);
 }
 #endif
 EVQ_END_HEADER
+
+#ifndef EVQ_BUILDING
+#define evq_merge(bus, ...) evq_merge(EVQ_HERE(bus), __VA_ARGS__)
+#define evq_merge_stream(bus, ...) evq_merge_stream(EVQ_HERE(bus), __VA_ARGS__)
+#endif
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/args.h"
 #include "base/error.h"
 
 evq_status evqi_buffer_reserve(evqi_buffer *buffer, uint64_t size, size_t kept, evq_error *error) {
@@ -16,6 +17,11 @@ evq_status evqi_buffer_reserve(evqi_buffer *buffer, uint64_t size, size_t kept, 
     buffer->data = data;
     buffer->size = (size_t)size;
     return EVQ_OK;
+}
+
+evqi_room evqi_buffer_room(const evqi_buffer *buffer) {
+    if (buffer->size < EVQ_MAX_ALIGNMENT) return (evqi_room){NULL, 0};
+    return (evqi_room){evqi_align(buffer->data, EVQ_MAX_ALIGNMENT), buffer->size - (EVQ_MAX_ALIGNMENT - 1)};
 }
 
 void evqi_buffer_release(evqi_buffer *buffer) {

@@ -21,7 +21,9 @@ evq_status evqi_event_check(const evq_event *event, evq_error *error) {
 }
 
 evq_status evqi_check_serializable(const evq_type_info *type, evq_status status, evq_error *error) {
-    if (!type->is_abstract && !type->is_local) return EVQ_OK;
+    if (evqi_type_is_serialized(type)) return EVQ_OK;
     return evqi_error_set(error, status, "`%s` is %s, so it is never serialized", type->name,
-                          type->is_local ? "@local" : "abstract");
+                          type->is_local   ? "@local"
+                          : type->is_query ? "a query"
+                                           : "abstract");
 }

@@ -125,12 +125,30 @@ const evq_enum_member *evqi_member_with_value(const evq_enum_info *info, uint64_
     return NULL;
 }
 
+bool evqi_is_union_of_members(const evq_enum_info *info, uint64_t value) {
+    uint64_t named = 0;
+    for (uint32_t i = 0; i < info->member_count && named != value; i++) {
+        if (!(info->members[i].value & ~value)) named |= info->members[i].value;
+    }
+    return named == value;
+}
+
+const evq_enum_member *evqi_take_flag(const evq_enum_info *info, uint64_t value, uint64_t *rest) {
+    const uint64_t bit = *rest & (0 - *rest);
+    const evq_enum_member *member = bit ? evqi_member_with_value(info, bit) : NULL;
+    for (uint32_t i = 0; !member && i < info->member_count; i++) {
+        if (info->members[i].value & bit && !(info->members[i].value & ~value)) member = &info->members[i];
+    }
+    if (member) *rest &= ~member->value;
+    return member;
+}
+
 void evqi_init_item(const evq_field *field, void *place) {
     if (field->kind == EVQ_KIND_STRUCT) {
         evqi_init_struct(field->struct_info, place);
     } else if (field->kind == EVQ_KIND_STRING) {
         *(const char **)place = "";
-    } else if (field->kind == EVQ_KIND_ENUM && !evqi_member_with_value(field->enum_info, 0)) {
+    } else if (field->kind == EVQ_KIND_ENUM && !evqi_enum_has(field->enum_info, 0)) {
         evqi_store_integer((evq_kind)field->enum_info->kind, place, field->enum_info->members[0].value);
     } else {
         memset(place, 0, evqi_item_size(field));

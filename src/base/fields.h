@@ -92,6 +92,20 @@ const evq_field *evqi_find_stored_field(const evq_struct_info *stored, const evq
 /* The first member with this value, or NULL. */
 const evq_enum_member *evqi_member_with_value(const evq_enum_info *info, uint64_t value);
 
+/* Whether `value` is a union of members, which 0 is too. */
+bool evqi_is_union_of_members(const evq_enum_info *info, uint64_t value);
+
+/* Whether an enum can hold `value`. Most count up from 0, which spares them the search. */
+static inline bool evqi_enum_has(const evq_enum_info *info, uint64_t value) {
+    if (value < info->member_count && info->members[value].value == value) return true;
+    return info->is_flags ? evqi_is_union_of_members(info, value)
+                          : evqi_member_with_value(info, value) != NULL;
+}
+
+/* Names the bits of flags, from the lowest. `*rest` starts as `value`; each call takes a member out of it,
+ * and returns that: one of a single bit wherever there is one. NULL when no more can be named. */
+const evq_enum_member *evqi_take_flag(const evq_enum_info *info, uint64_t value, uint64_t *rest);
+
 /* Gives a struct its defaults. Strings and arrays in it then point into the tables. */
 void evqi_init_struct(const evq_struct_info *info, void *place);
 

@@ -7,6 +7,16 @@
 
 enum { LONGEST_SHOWN = 48 };
 
+bool evqi_join_names(char full_name[EVQI_FULL_NAME_SIZE], const char *module, const char *name) {
+    const size_t length = strlen(module), size = strlen(name) + 1;
+    full_name[0] = 0;
+    if (length + 1 + size > EVQI_FULL_NAME_SIZE) return false;
+    memcpy(full_name, module, length + 1);
+    full_name[length] = '.';
+    memcpy(full_name + length + 1, name, size);
+    return true;
+}
+
 void evqi_error_append_text(evq_error *error, const char *text, size_t length) {
     evqi_error_append(error, "`");
     for (size_t i = 0; i < length && i < LONGEST_SHOWN; i++) {

@@ -4,8 +4,11 @@
 
 #include "base/path.h"
 
-/* Room for any name in a schema, with its terminator. */
-enum { EVQI_NAME_SIZE = 256 };
+/* Room for any name in a schema, with its terminator, and for one with its namespace in front. */
+enum { EVQI_NAME_SIZE = 256, EVQI_FULL_NAME_SIZE = 2 * EVQI_NAME_SIZE };
+
+/* Makes "module.name", or returns false and makes "" if that is too long. */
+bool evqi_join_names(char full_name[EVQI_FULL_NAME_SIZE], const char *module, const char *name);
 
 /* Each returns NULL on failure. `path` leads to the struct, or to the value of the enum. */
 const evq_type_info *evqi_type_named(const evq_schema *schema, const char *name, evq_error *error);

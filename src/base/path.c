@@ -32,6 +32,7 @@ evq_status evqi_error_at_path(evq_error *error, evq_status status, const evqi_pa
 
 void evqi_error_append_stranger(evq_error *error, const evq_enum_info *info, uint64_t value) {
     const bool is_negative = evqi_kind_is_signed((evq_kind)info->kind) && value > INT64_MAX;
-    evqi_error_append(error, ": %s%" PRIu64 " is not a member of `%s`", is_negative ? "-" : "",
-                      is_negative ? 0 - value : value, info->name);
+    evqi_error_append(error, ": %s%" PRIu64 " is not a %s of `%s`", is_negative ? "-" : "",
+                      is_negative ? 0 - value : value, info->is_flags ? "union of members" : "member",
+                      info->name);
 }

@@ -40,12 +40,23 @@ evq_module evqi_find_module(const evq_schema *schema, const char *name, size_t l
                                                                                    : (evq_module){NULL, 0};
 }
 
+evq_module evqi_first_module(const evq_schema *schema) {
+    return schema->module_count ? evqi_find_module(schema, schema->name, strlen(schema->name))
+                                : (evq_module){schema, 0};
+}
+
+bool evqi_schema_is_serialized(const evq_schema *schema) {
+    for (evq_type type = 0; type < schema->type_count; type++) {
+        if (evqi_type_is_serialized(&schema->types[type])) return true;
+    }
+    return false;
+}
+
 static int compare_with_entry(const void *name, const void *entry) {
     return strcmp(name, ((const evq_type_name_entry *)entry)->name);
 }
 
-/* Among the names in one module's own tables. */
-static evq_type find_in_module(evq_module module, const char *name) {
+evq_type evqi_find_in_module(evq_module module, const char *name) {
     const evq_schema *schema = module.schema;
     if (schema->name_count && schema->named_types == schema->types) {
         const evq_type_name_entry *entry =
@@ -65,13 +76,12 @@ evq_type evq_find_type(const evq_schema *schema, const char *name) {
     const char *dot = strchr(name, '.');
     const evq_module named =
         dot ? evqi_find_module(schema, name, (size_t)(dot - name)) : (evq_module){NULL, 0};
-    evq_type type = named.schema ? find_in_module(named, dot + 1) : EVQ_NO_TYPE;
+    evq_type type = named.schema ? evqi_find_in_module(named, dot + 1) : EVQ_NO_TYPE;
     if (type != EVQ_NO_TYPE) return type;
-    if (!schema->module_count) return find_in_module((evq_module){schema, 0}, name);
-    if (!dot) return find_in_module(evqi_find_module(schema, schema->name, strlen(schema->name)), name);
+    if (!dot || !schema->module_count) return evqi_find_in_module(evqi_first_module(schema), name);
     /* A type that has moved to another module has its whole former name there. */
     for (uint32_t at = 0; at < schema->module_count && type == EVQ_NO_TYPE; at++)
-        type = find_in_module(schema->modules[at], name);
+        type = evqi_find_in_module(schema->modules[at], name);
     return type;
 }
 

@@ -109,12 +109,34 @@ void evqi_batch_replace(evqi_batch *batch) {
     evqi_note_replacement(bus, &batch->progress);
 }
 
+/* Takes `count` records, at least one, from the front of a chain, and returns them in order. */
+static evqi_record *take_in_order(evqi_record **chain, size_t count) {
+    evqi_record *first = *chain;
+    if (count == 1) {
+        *chain = first->next;
+        first->next = NULL;
+        return first;
+    }
+    evqi_record *a = take_in_order(chain, count / 2), *b = take_in_order(chain, count - count / 2);
+    evqi_record **end = &first;
+    while (a && b) {
+        evqi_record **earlier = b->order < a->order ? &b : &a;
+        *end = *earlier;
+        end = &(*earlier)->next;
+        *earlier = *end;
+    }
+    *end = a ? a : b;
+    return first;
+}
+
 void evqi_batch_post(evqi_batch *batch, void (*on_posted)(evq_handle old, evq_handle now, void *user),
                      void *user) {
     evq_bus *bus = batch->bus;
     const evq_site site = bus->port.head.site;
+    if (!batch->count) return;
     evqi_lock(bus);
-    for (evqi_record *record = batch->records.first, *next; record; record = next) {
+    for (evqi_record *record = take_in_order(&batch->records.first, batch->count), *next; record;
+         record = next) {
         next = record->next;
         const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
         const evq_time clock = bus->phases[entry.phase].clock;

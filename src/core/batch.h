@@ -36,8 +36,8 @@ evq_status evqi_batch_add(evqi_batch *batch, const evqi_entry *entry, evq_error 
 
 void evqi_batch_replace(evqi_batch *batch);
 
-/* Posts the events in the order of adding, and pauses those that were paused. `on_posted` may be NULL, and is
- * told the handle in each entry and the one that the event has now. */
+/* Posts the events by their entries' `order`, and pauses those that were paused. `on_posted` may be NULL, and
+ * is told the handle in each entry and the one that the event has now. */
 void evqi_batch_post(evqi_batch *batch, void (*on_posted)(evq_handle old, evq_handle now, void *user),
                      void *user);
 

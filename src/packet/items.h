@@ -28,10 +28,4 @@ static inline size_t evqi_number_size(uint8_t kind) {
     return evqi_kind_is_number((evq_kind)kind) ? evqi_kind_size((evq_kind)kind) : 0;
 }
 
-/* Most enums count up from 0, which spares them the search. */
-static inline bool evqi_enum_has(const evq_enum_info *info, uint64_t value) {
-    return (value < info->member_count && info->members[value].value == value) ||
-           evqi_member_with_value(info, value);
-}
-
 #endif

@@ -95,15 +95,23 @@ static uint64_t mix_struct(uint64_t hash, const evq_struct_info *info, const cha
 
 typedef struct total {
     const evq_schema *schema;
-    uint64_t sum; /* of the events' hashes, so that the order of the visit makes no difference */
+    uint32_t first_types; /* how many are the first schema's */
+    uint64_t sum;         /* of the events' hashes, so that the order of the visit makes no difference */
 } total;
 
 static bool add_event(const evqi_entry *entry, void *user) {
     total *t = user;
     const evq_type_info *info = &t->schema->types[entry->type];
     if (info->is_local) return true;
-    const uint64_t type = info->id ? info->id : entry->type; /* tables filled in by hand may have no ids */
-    uint64_t hash = mix(EVQI_CHECKSUM_MULTIPLIER, type << 32 | (uint32_t)entry->priority);
+    uint64_t hash = EVQI_CHECKSUM_MULTIPLIER, type = 0;
+    if (entry->type < t->first_types) {
+        type = info->id ? info->id : entry->type; /* tables filled in by hand may have no ids */
+    } else {
+        hash = mix_string(
+            hash,
+            info->name); /* its number depends on the order of adding, and two modules can share an id */
+    }
+    hash = mix(hash, type << 32 | (uint32_t)entry->priority);
     hash = mix(hash, entry->phase << 16 | ((unsigned)entry->state + 2) << 8 | entry->is_skipping);
     hash = mix(mix(hash, entry->handle), entry->order);
     hash = mix(mix(hash, (uint64_t)entry->time), (uint64_t)entry->period);
@@ -121,7 +129,7 @@ static uint64_t mix_progress(uint64_t hash, const evqi_progress *progress) {
 
 uint64_t evq_checksum(evq_bus *bus) {
     if (!evqi_check_bus(bus, __func__)) return 0;
-    total t = {bus->schema, 0};
+    total t = {bus->schema, bus->first_schema->type_count, 0};
     evqi_visit_unordered(bus, add_event, &t);
     const evqi_progress progress = evqi_open_dispatch(bus);
     uint64_t hash = mix(mix(EVQI_CHECKSUM_MULTIPLIER, t.sum), evqi_next_serial(bus));

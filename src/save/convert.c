@@ -12,8 +12,9 @@
 
 /* Here `from` is always what was stored, and `to` is today's. */
 typedef struct conversion {
-    const evqi_buffer *storage;
-    uint64_t used; /* past the storage's size, it is what would have been needed */
+    const evqi_target_map *map;
+    evqi_room room;
+    uint64_t used; /* past the room's size, it is what would have been needed */
     evq_error *error;
 } conversion;
 
@@ -43,6 +44,21 @@ static evq_status convert_integer(const conversion *c, evq_kind from, const void
     return EVQ_OK;
 }
 
+/* An id converts to an evq_target and back as it would in C, so a signed -1 is EVQ_ALL. */
+static evq_status convert_target(const conversion *c, evq_kind from, const void *item, evq_kind to,
+                                 void *place, const evqi_path *path) {
+    const evq_target old = evqi_load_integer(from, item);
+    if (old == EVQ_ALL) return convert_integer(c, from, item, to, place, path);
+    const evq_target target = c->map->function(old, c->map->user);
+    if (!evqi_kind_holds(to, target, evqi_kind_is_signed(to) && target > INT64_MAX)) {
+        return evqi_error_at_path(c->error, EVQ_ERROR_VALUE, path,
+                                  " is mapped from %" PRIu64 " to %" PRIu64 ", which %s cannot hold", old,
+                                  target, evqi_kind_name(to));
+    }
+    evqi_store_integer(to, place, target);
+    return EVQ_OK;
+}
+
 static evq_status convert_float(const conversion *c, evq_kind from, const void *item, evq_kind to,
                                 void *place, const evqi_path *path) {
     const uint64_t bits = evqi_load_float(from, item);
@@ -67,20 +83,30 @@ static const evq_enum_member *find_member_near(const evq_enum_info *info, size_t
 
 static evq_status convert_enum(const conversion *c, const evq_enum_info *from, const void *item,
                                const evq_enum_info *to, void *place, const evqi_path *path) {
-    /* Decoding has made sure that it is a member. */
-    const evq_enum_member *was = evqi_member_with_value(from, evqi_load_integer((evq_kind)from->kind, item));
-    const evq_enum_member *member = find_member_near(to, (size_t)(was - from->members), was->name);
-    if (!member) {
-        return evqi_error_at_path(c->error, EVQ_ERROR_INCOMPATIBLE, path,
-                                  " is `%s`, which is no longer a member of `%s`", was->name, to->name);
+    /* Decoding has made sure that it is a member, or a union of them. */
+    const uint64_t value = evqi_load_integer((evq_kind)from->kind, item);
+    uint64_t rest = value, result = 0;
+    const evq_enum_member *was =
+        from->is_flags ? evqi_take_flag(from, value, &rest) : evqi_member_with_value(from, value);
+    for (; was; was = from->is_flags ? evqi_take_flag(from, value, &rest) : NULL) {
+        const evq_enum_member *member = find_member_near(to, (size_t)(was - from->members), was->name);
+        if (!member) {
+            return evqi_error_at_path(c->error, EVQ_ERROR_INCOMPATIBLE, path,
+                                      " %s `%s`, which is no longer a member of `%s`",
+                                      from->is_flags ? "has" : "is", was->name, to->name);
+        }
+        result |= member->value;
     }
-    evqi_store_integer((evq_kind)to->kind, place, member->value);
+    evqi_store_integer((evq_kind)to->kind, place, result);
     return EVQ_OK;
 }
 
 /* ---- Fields ---- */
 
-static bool kind_converts(evq_kind from, evq_kind to) {
+static bool kind_converts(const evq_field *from_field, const evq_field *to_field) {
+    const evq_kind from = (evq_kind)from_field->kind, to = (evq_kind)to_field->kind;
+    if (from == EVQ_KIND_ENUM && to == EVQ_KIND_ENUM)
+        return !from_field->enum_info->is_flags || to_field->enum_info->is_flags;
     if (evqi_kind_is_integer(from)) return evqi_kind_is_number(to);
     return from == to || (evqi_kind_is_float(from) && evqi_kind_is_float(to));
 }
@@ -95,7 +121,8 @@ static void append_spelling(evq_error *error, const char *before, const evq_fiel
     const char *name = evqi_kind_name((evq_kind)field->kind);
     if (field->kind == EVQ_KIND_ENUM) name = field->enum_info->name;
     if (field->kind == EVQ_KIND_STRUCT) name = field->struct_info->name;
-    evqi_error_append(error, "%s%s", before, name);
+    const bool is_flags = field->kind == EVQ_KIND_ENUM && field->enum_info->is_flags;
+    evqi_error_append(error, "%s%s%s", before, is_flags ? "@flags " : "", name);
     if (field->shape == EVQ_SHAPE_FIXED_ARRAY) evqi_error_append(error, "[%" PRIu32 "]", field->length);
     if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY) evqi_error_append(error, "[]");
 }
@@ -119,8 +146,8 @@ static evq_status make_array(conversion *c, const evq_field *field, void *place,
                                   " now takes the arguments past %u MiB",
                                   (unsigned)(EVQI_MAX_ARGS_SIZE >> 20));
     }
-    if (c->used > c->storage->size) return EVQ_ERROR_SPACE;
-    *items = (char *)c->storage->data + start;
+    if (c->used > c->room.size) return EVQ_ERROR_SPACE;
+    *items = (char *)c->room.data + start;
     if (field->kind == EVQ_KIND_STRUCT) {
         for (size_t i = 0; i < count; i++) evqi_init_item(field, *items + i * size);
     }
@@ -137,6 +164,8 @@ static evq_status convert_item(conversion *c, const evq_field *from, const void 
     if (kind == EVQ_KIND_STRUCT)
         return convert_struct(c, from->struct_info, item, to->struct_info, place, path);
     if (kind == EVQ_KIND_ENUM) return convert_enum(c, from->enum_info, item, to->enum_info, place, path);
+    if (c->map && to->is_target && evqi_kind_is_integer((evq_kind)to->kind))
+        return convert_target(c, kind, item, (evq_kind)to->kind, place, path);
     if (from->kind == to->kind) {
         memcpy(place, item, evqi_kind_size(kind));
         return EVQ_OK;
@@ -148,7 +177,7 @@ static evq_status convert_item(conversion *c, const evq_field *from, const void 
 static evq_status convert_field(conversion *c, const evq_field *from, const void *old, const evq_field *to,
                                 char *place, const evqi_path *parent) {
     evqi_path path = {parent, to->name, EVQI_NO_INDEX};
-    if (!kind_converts((evq_kind)from->kind, (evq_kind)to->kind) || !shape_converts(from, to)) {
+    if (!kind_converts(from, to) || !shape_converts(from, to)) {
         return refuse_change(c, from, to, &path);
     }
     const evq_array array = evqi_field_items(from, old);
@@ -175,14 +204,14 @@ static evq_status convert_struct(conversion *c, const evq_struct_info *from, con
 }
 
 evq_status evqi_convert_args(const evq_type_info *stored, const void *args, const evq_type_info *today,
-                             evqi_buffer *storage, evq_error *error) {
+                             const evqi_target_map *map, evqi_buffer *storage, evq_error *error) {
     const evqi_path root = {NULL, today->name, EVQI_NO_INDEX};
     for (uint64_t room = today->args.size;;) {
-        evq_status status = evqi_buffer_reserve(storage, room, 0, error);
+        evq_status status = evqi_buffer_reserve_room(storage, room, error);
         if (status != EVQ_OK) return status;
-        conversion c = {storage, today->args.size, error};
-        evqi_init_struct(&today->args, storage->data);
-        status = convert_struct(&c, &stored->args, args, &today->args, (char *)storage->data, &root);
+        conversion c = {map, evqi_buffer_room(storage), today->args.size, error};
+        evqi_init_struct(&today->args, c.room.data);
+        status = convert_struct(&c, &stored->args, args, &today->args, (char *)c.room.data, &root);
         if (status != EVQ_ERROR_SPACE) return status;
         room = c.used + c.used / 2;
     }

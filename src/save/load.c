@@ -43,29 +43,34 @@ static evq_status begin(const evqi_load *load, evq_bus *bus, evqi_batch *batch, 
 
 /* ---- Events ---- */
 
-static evq_status migrate(evqi_migration *migration, evqi_entry *entry, evq_error *error) {
-    evq_status status = evqi_migrate_event(migration, &entry->type, &entry->args, error);
+evq_status evqi_load_migrate(evqi_load *load, evqi_entry *entry, const evqi_target_map *map,
+                             evq_error *error) {
+    evq_status status = evqi_migrate_mapping(&load->migration, &entry->type, &entry->args, map, error);
     if (status != EVQ_OK) return status;
-    status = evqi_migrate_phase(migration, &entry->phase, error);
-    if (status != EVQ_OK)
-        evqi_error_append(error, ", and `%s` is pending in it", evq_type_name(migration->today, entry->type));
+    const evq_type_info *info = &load->migration.today->types[entry->type];
+    if (info->is_query)
+        return evqi_error_set(error, EVQ_ERROR_INCOMPATIBLE, "the event `%s` is now a query", info->name);
+    status = evqi_migrate_phase(&load->migration, &entry->phase, error);
+    if (status != EVQ_OK) evqi_error_append(error, ", and `%s` is pending in it", info->name);
     return status;
+}
+
+evq_status evqi_load_drop(evqi_load *load, const evqi_entry *entry, evq_status status, evq_error *error) {
+    evqi_error_append(error, " (handle %" PRIu64 ")", entry->handle);
+    if (status != EVQ_ERROR_INCOMPATIBLE || !load->options.drop_unloadable) return status;
+    load->info.left_out++;
+    if (load->options.on_drop) load->options.on_drop(error, load->options.user);
+    return EVQ_OK;
 }
 
 static evq_status load_event(evqi_load *load, evqi_batch *batch, evq_error *error) {
     evqi_entry entry;
     evq_status status = evqi_save_next(&load->reader, &entry, error);
     if (status != EVQ_OK) return status;
-    status = migrate(&load->migration, &entry, error);
-    if (status == EVQ_OK) {
-        load->info.events++;
-        return evqi_batch_add(batch, &entry, error);
-    }
-    evqi_error_append(error, " (handle %" PRIu64 ")", entry.handle);
-    if (status != EVQ_ERROR_INCOMPATIBLE || !load->options.drop_unloadable) return status;
-    load->info.left_out++;
-    if (load->options.on_drop) load->options.on_drop(error, load->options.user);
-    return EVQ_OK;
+    status = evqi_load_migrate(load, &entry, NULL, error);
+    if (status != EVQ_OK) return evqi_load_drop(load, &entry, status, error);
+    load->info.events++;
+    return evqi_batch_add(batch, &entry, error);
 }
 
 /* ---- The whole ---- */
@@ -81,19 +86,23 @@ static evq_status finish_load(evqi_load *load, evq_status status, evq_error *err
                           load->reader.size);
 }
 
+evq_status evqi_load_open(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
+    const evq_status status = evqi_save_open(&load->reader, source, &bus->memory, bus->schema, error);
+    if (status != EVQ_OK) return status;
+    load->info.size = load->reader.size;
+    return evqi_migration_init(&load->migration, load->reader.schema, bus->schema, &bus->memory, error);
+}
+
 evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
     *load = (evqi_load){.options = load->options, .must_end = load->must_end};
     evqi_lock(bus);
     evqi_batch batch;
-    evq_status status = evqi_save_open(&load->reader, source, &bus->memory, bus->schema, error);
-    if (status == EVQ_OK)
-        status = evqi_migration_init(&load->migration, load->reader.schema, bus->schema, &bus->memory, error);
+    evq_status status = evqi_load_open(load, bus, source, error);
     if (status == EVQ_OK) status = begin(load, bus, &batch, error);
     const bool has_begun = status == EVQ_OK;
     while (status == EVQ_OK && load->reader.events_left) status = load_event(load, &batch, error);
     status = finish_load(load, status, error);
     evqi_unlock(bus);
-    load->info.size = load->reader.size;
     if (has_begun) (status == EVQ_OK ? evqi_batch_replace : evqi_batch_abandon)(&batch);
     return status;
 }

@@ -19,6 +19,14 @@ typedef struct evqi_load {
 evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error);
 void evqi_load_close(evqi_load *load);
 
+/* Its steps, which a merge shares. The first reads up to the events. The second makes an entry today's, with
+ * its arguments through `map` unless that is NULL. The third is for one that failed to: it returns EVQ_OK if
+ * the options let it be dropped. */
+evq_status evqi_load_open(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error);
+evq_status evqi_load_migrate(evqi_load *load, evqi_entry *entry, const evqi_target_map *map,
+                             evq_error *error);
+evq_status evqi_load_drop(evqi_load *load, const evqi_entry *entry, evq_status status, evq_error *error);
+
 /* Runs and closes a load, and closes the source. `options` and `info` may be NULL. */
 evq_status evqi_load_once(evq_bus *bus, evqi_source source, bool must_end, const evq_load_options *options,
                           evq_save_info *info, evq_error *error);

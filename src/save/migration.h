@@ -3,12 +3,12 @@
 #ifndef EVQI_MIGRATION_H
 #define EVQI_MIGRATION_H
 
-#include "base/buffer.h"
+#include "save/convert.h"
 
 typedef struct evqi_migration {
     const evq_schema *stored, *today;
     evq_phase phases[EVQ_MAX_PHASES]; /* today's for each stored one, or EVQ_NO_PHASE */
-    evqi_buffer types;                /* likewise, or EVQ_NO_TYPE */
+    evqi_buffer types;                /* likewise, each found at its first use */
     evqi_buffer args;
 } evqi_migration;
 
@@ -24,5 +24,9 @@ evq_status evqi_migrate_phase(const evqi_migration *migration, evq_phase *phase,
 /* Changes a stored type and its decoded arguments to a type that can be posted today and its arguments. Those
  * borrow from the stored ones, and are valid until the next call. It can also fail for memory. */
 evq_status evqi_migrate_event(evqi_migration *migration, evq_type *type, const void **args, evq_error *error);
+
+/* The same, with every stored argument that is a target today put through `map`. */
+evq_status evqi_migrate_mapping(evqi_migration *migration, evq_type *type, const void **args,
+                                const evqi_target_map *map, evq_error *error);
 
 #endif

@@ -18,9 +18,16 @@ uint8_t evqi_kind_of_code(uint64_t code) {
 }
 
 bool evqi_name_is_storable(const char *name) {
-    size_t length = 0;
-    while (length < UINT8_MAX && (unsigned char)name[length] >= ' ' && name[length] != '\177') length++;
-    return !name[length];
+    bool has_namespace = false;
+    for (size_t length = 0; *name; name++) {
+        if (*name == '.' && !has_namespace) {
+            has_namespace = true;
+            length = 0;
+        } else if ((unsigned char)*name < ' ' || *name == '\177' || ++length > EVQI_LONGEST_NAME) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool evqi_extent_add(evqi_extent *extent, const evq_field *field, evqi_extent inner) {

@@ -36,6 +36,9 @@ static inline size_t evqi_optional_size(unsigned flags) {
 /* A type's flags. */
 enum { EVQI_SAVED_ABSTRACT = 1, EVQI_SAVED_LOCAL = 2, EVQI_SAVED_TYPE_FLAGS = 3 };
 
+/* Added to an enum's kind if it is @flags, which takes version 2. */
+enum { EVQI_SAVED_FLAGS = 128 };
+
 /* A field's shape. */
 enum { EVQI_SAVED_SINGLE = 0, EVQI_SAVED_FIXED_ARRAY = 1, EVQI_SAVED_VARIABLE_ARRAY = 2 };
 
@@ -43,7 +46,9 @@ enum { EVQI_SAVED_SINGLE = 0, EVQI_SAVED_FIXED_ARRAY = 1, EVQI_SAVED_VARIABLE_AR
 uint8_t evqi_code_of_kind(unsigned kind);
 uint8_t evqi_kind_of_code(uint64_t code);
 
-/* Names end up in messages, so they are short and hold no control characters. */
+/* Names end up in messages, so they are short and hold no control characters. A namespace in
+ * front counts separately, though a name that it takes past the limit needs version 2. */
+enum { EVQI_LONGEST_NAME = 255 };
 bool evqi_name_is_storable(const char *name);
 
 /* How much a struct holds in place. Limiting it bounds the recursion, time and memory that tables can cost.

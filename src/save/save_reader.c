@@ -54,6 +54,16 @@ static evq_status read_header(evqi_save_reader *reader, evq_error *error) {
     return EVQ_OK;
 }
 
+static bool is_todays_schema(evqi_save_reader *reader, const evq_schema *today, const uint8_t *bytes,
+                             size_t size) {
+    evqi_memory *memory = reader->tables.memory;
+    evqi_schema_summary summary = {0};
+    const bool matches = evqi_numbering_init(&reader->numbering, today, memory, NULL) == EVQ_OK &&
+                         evqi_schema_matches(&reader->numbering, bytes, size, memory, &summary);
+    reader->stored_types = summary.type_count;
+    return matches;
+}
+
 static evq_status read_schema(evqi_save_reader *reader, const evq_schema *today, evq_error *error) {
     const uint8_t *at;
     evq_status status = take(reader, 4, &at, error);
@@ -61,11 +71,15 @@ static evq_status read_schema(evqi_save_reader *reader, const evq_schema *today,
     const size_t size = (size_t)evqi_get_number(&at, 4);
     status = take(reader, size, &at, error);
     if (status != EVQ_OK) return status;
-    if (!today || !evqi_schema_matches(today, at, size, reader->tables.memory)) {
-        return evqi_schema_read(at, size, &reader->tables, &reader->schema, error);
+    if (today && is_todays_schema(reader, today, at, size)) {
+        reader->schema = today;
+        evqi_numbering_reverse(&reader->numbering);
+        return EVQ_OK;
     }
-    reader->schema = today;
-    return EVQ_OK;
+    reader->numbering.range_count = 0;
+    status = evqi_schema_read(at, size, &reader->tables, &reader->schema, error);
+    if (status == EVQ_OK) reader->stored_types = reader->schema->type_count;
+    return status;
 }
 
 static evq_status read_state(evqi_save_reader *reader, evq_error *error) {
@@ -105,10 +119,11 @@ evq_status evqi_save_open(evqi_save_reader *reader, evqi_source *source, evqi_me
 static evq_status decode_into(evq_reader *bytes, const evq_type_info *type, const evqi_buffer *storage,
                               evq_error *error) {
     const size_t size = type->args.size;
-    if (storage->size < size) return EVQ_ERROR_SPACE;
-    evq_reader reader = evq_make_reader(bytes->data, bytes->size, storage->data + size, storage->size - size);
+    const evqi_room room = evqi_buffer_room(storage);
+    if (room.size < size) return EVQ_ERROR_SPACE;
+    evq_reader reader = evq_make_reader(bytes->data, bytes->size, room.data + size, room.size - size);
     reader.position = bytes->position;
-    const evq_status status = evqi_values_read(&reader, type, storage->data, error);
+    const evq_status status = evqi_values_read(&reader, type, room.data, error);
     bytes->position = reader.position;
     return status;
 }
@@ -120,7 +135,7 @@ static evq_status make_room(evq_reader bytes, const evq_type_info *type, evqi_bu
     const evq_status status = evqi_values_skip(&bytes, type, &scratch_size, error);
     if (status != EVQ_OK) return status;
     const uint64_t size = (uint64_t)type->args.size + scratch_size;
-    return evqi_buffer_reserve(storage, size, 0, error);
+    return evqi_buffer_reserve_room(storage, size, error);
 }
 
 evq_status evqi_decode_args(evq_reader *bytes, const evq_type_info *type, evqi_buffer *storage,
@@ -130,7 +145,7 @@ evq_status evqi_decode_args(evq_reader *bytes, const evq_type_info *type, evqi_b
         status = make_room(*bytes, type, storage, error);
         if (status == EVQ_OK) status = decode_into(bytes, type, storage, error);
     }
-    *args = storage->data;
+    *args = evqi_buffer_room(storage).data;
     return status;
 }
 
@@ -178,10 +193,11 @@ evq_status evqi_save_next(evqi_save_reader *reader, evqi_entry *entry, evq_error
     entry->order = evqi_get_number(&at, 8);
     entry->target = evqi_get_number(&at, 8);
     entry->time = (evq_time)evqi_get_number(&at, 8);
-    if (entry->type >= reader->schema->type_count || entry->phase >= reader->schema->phase_count ||
+    if (entry->type >= reader->stored_types || entry->phase >= reader->schema->phase_count ||
         flags > EVQI_SAVED_EVENT_FLAGS) {
         return refuse(error, "it holds an event with an unknown type, phase or flag");
     }
+    entry->type = evqi_renumber(&reader->numbering, entry->type);
     return read_contents(reader, flags, evqi_get_number(&at, 4), entry, error);
 }
 
@@ -215,4 +231,5 @@ evq_status evqi_save_finish(evqi_save_reader *reader, evq_status status, evq_err
 void evqi_save_close(evqi_save_reader *reader) {
     evqi_buffer_release(&reader->tables);
     evqi_buffer_release(&reader->args);
+    evqi_numbering_destroy(&reader->numbering);
 }

@@ -6,6 +6,7 @@
 
 #include "base/source.h"
 #include "core/entry.h"
+#include "save/numbering.h"
 #include "save/save_format.h"
 
 typedef struct evqi_save_reader {
@@ -19,6 +20,8 @@ typedef struct evqi_save_reader {
     evqi_source *source;
     uint64_t end; /* the source's position at the final CRC; 0 without a sound header, and after finishing */
     evqi_buffer tables, args;
+    uint32_t stored_types;
+    evqi_numbering numbering; /* from the stored numbers to those of `schema` */
 } evqi_save_reader;
 
 /* Reads up to the first event. If `today` is not NULL and is the schema that was saved, no tables are built:

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/schema.h"
+#include "base/sort.h"
 #include "base/source.h"
 #include "save/save_format.h"
 #include "save/stored_schema.h"
@@ -24,8 +25,10 @@ enum { PHASES, DEFINITIONS, TYPES, MEMBERS, FIELDS, TABLE_COUNT };
 static const struct {
     size_t in_memory, least_stored;
 } entry_sizes[TABLE_COUNT] = {
-    [PHASES] = {sizeof(evq_phase_info), 1}, [DEFINITIONS] = {sizeof(stored_definition), 6},
-    [TYPES] = {sizeof(evq_type_info), 19},  [MEMBERS] = {sizeof(evq_enum_member), 9},
+    [PHASES] = {sizeof(evq_phase_info), 1},
+    [DEFINITIONS] = {sizeof(stored_definition), 6},
+    [TYPES] = {sizeof(evq_type_info) + sizeof(evq_type_name_entry), 19},
+    [MEMBERS] = {sizeof(evq_enum_member), 9},
     [FIELDS] = {sizeof(evq_field), 3},
 };
 
@@ -128,8 +131,10 @@ static evqi_extent get_fields(input *in, const char *name, evq_struct_info *info
 
 static void get_definition(input *in, stored_definition *result) {
     const char *name = get_name(in);
-    const uint8_t kind = evqi_kind_of_code(get_stored_number(in, 1));
-    if (kind == EVQ_KIND_STRUCT) {
+    const uint64_t code = get_stored_number(in, 1);
+    const bool is_flags = code & EVQI_SAVED_FLAGS;
+    const uint8_t kind = evqi_kind_of_code(code % EVQI_SAVED_FLAGS);
+    if (kind == EVQ_KIND_STRUCT && !is_flags) {
         result->extent = get_fields(in, name, &result->as.struct_info);
         result->kind = EVQ_KIND_STRUCT;
         return;
@@ -141,8 +146,8 @@ static void get_definition(input *in, stored_definition *result) {
         members[i].name = get_name(in);
         members[i].value = get_stored_number(in, 8);
     }
-    result->as.enum_info =
-        (evq_enum_info){.name = name, .members = members, .member_count = count, .kind = kind};
+    result->as.enum_info = (evq_enum_info){
+        .name = name, .members = members, .member_count = count, .kind = kind, .is_flags = is_flags};
     result->kind = EVQ_KIND_ENUM;
 }
 
@@ -162,6 +167,29 @@ static void get_stored_type(input *in, const evq_schema *schema, evq_type_info *
     get_fields(in, info->name, &info->args);
 }
 
+static bool name_is_before(void *items, size_t a, size_t b) {
+    const evq_type_name_entry *names = items;
+    return strcmp(names[a].name, names[b].name) < 0;
+}
+
+static void swap_names(void *items, size_t a, size_t b) {
+    evq_type_name_entry *names = items;
+    const evq_type_name_entry kept = names[a];
+    names[a] = names[b];
+    names[b] = kept;
+}
+
+/* The index lies just after the types. */
+static void index_names(evq_schema *schema, evq_type_info *types) {
+    evq_type_name_entry *names = (void *)(types + schema->type_count);
+    for (evq_type type = 0; type < schema->type_count; type++)
+        names[type] = (evq_type_name_entry){types[type].name, type};
+    evqi_sort((evqi_sequence){names, name_is_before, swap_names}, schema->type_count);
+    schema->names = names;
+    schema->named_types = types;
+    schema->name_count = schema->type_count;
+}
+
 static void get_schema(input *in, evq_schema *schema) {
     evq_phase_info *phases = (evq_phase_info *)(void *)in->tables[PHASES];
     stored_definition *definitions = (stored_definition *)(void *)in->tables[DEFINITIONS];
@@ -179,6 +207,7 @@ static void get_schema(input *in, evq_schema *schema) {
     for (uint32_t i = 0; i < in->counts[DEFINITIONS]; i++) get_definition(in, &definitions[i]);
     for (uint32_t i = 0; i < in->counts[TYPES]; i++) get_stored_type(in, schema, &types[i]);
     require_of_schema(in, in->next == in->end, "has bytes after its last type");
+    if (!in->fault) index_names(schema, types);
 }
 
 /* Where the next part begins, after one of `size` bytes at `offset`. */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/schema.h"
 #include "save/save_format.h"
 #include "save/stored_schema.h"
 
@@ -20,7 +21,7 @@ typedef struct catalogue {
     definition *definitions;
     uint32_t *slots; /* a hash table, by address, of their numbers, which count from 1 */
     uint32_t count, capacity;
-    uint32_t member_count, field_count;
+    uint32_t type_count, member_count, field_count;
     evqi_buffer storage;
     evq_error *error;
 } catalogue;
@@ -98,12 +99,15 @@ typedef struct output {
     evqi_sink *sink;
     const catalogue *catalogue;
     const char *bad_name;
+    uint32_t version;
 } output;
 
 static void put_name(output *out, const char *name) {
     if (!name) name = "";
     if (!evqi_name_is_storable(name)) out->bad_name = name;
-    evqi_sink_bytes(out->sink, name, strlen(name) + 1);
+    const size_t length = strlen(name);
+    if (length > EVQI_LONGEST_NAME) out->version = 2;
+    evqi_sink_bytes(out->sink, name, length + 1);
 }
 
 static void put_fields(output *out, const evq_struct_info *info) {
@@ -126,7 +130,8 @@ static void put_fields(output *out, const evq_struct_info *info) {
 
 static void put_enum(output *out, const evq_enum_info *info) {
     put_name(out, info->name);
-    evqi_sink_number(out->sink, evqi_code_of_kind(info->kind), 1);
+    if (info->is_flags) out->version = 2;
+    evqi_sink_number(out->sink, evqi_code_of_kind(info->kind) | (info->is_flags ? EVQI_SAVED_FLAGS : 0U), 1);
     evqi_sink_number(out->sink, info->member_count, 4);
     for (uint32_t i = 0; i < info->member_count; i++) {
         put_name(out, info->members[i].name);
@@ -140,7 +145,14 @@ static void put_struct(output *out, const evq_struct_info *info) {
     put_fields(out, info);
 }
 
-static void put_type(output *out, const evq_schema *schema, const evq_type_info *info) {
+/* A base that is left out counts as none. Loading needs only the fields, and a type has them all. */
+static uint64_t stored_base(const evqi_numbering *numbering, const evq_type_info *info) {
+    evq_type base = info->base ? evqi_type_position(numbering->schema, info->base) : EVQ_NO_TYPE;
+    if (base != EVQ_NO_TYPE) base = evqi_renumber(numbering, base);
+    return base == EVQ_NO_TYPE ? 0 : (uint64_t)base + 1;
+}
+
+static void put_type(output *out, const evqi_numbering *numbering, const evq_type_info *info) {
     const unsigned flags =
         (info->is_abstract ? EVQI_SAVED_ABSTRACT : 0U) | (info->is_local ? EVQI_SAVED_LOCAL : 0U);
     put_name(out, info->name);
@@ -148,14 +160,15 @@ static void put_type(output *out, const evq_schema *schema, const evq_type_info 
     evqi_sink_number(out->sink, (uint32_t)info->priority, 4);
     evqi_sink_number(out->sink, info->phase, 1);
     evqi_sink_number(out->sink, flags, 1);
-    evqi_sink_number(out->sink, info->base ? (uint64_t)(info->base - schema->types) + 1 : 0, 4);
+    evqi_sink_number(out->sink, stored_base(numbering, info), 4);
     put_fields(out, &info->args);
 }
 
-static evq_status put_schema(const evq_schema *schema, const catalogue *c, evqi_sink *sink) {
-    output out = {sink, c, NULL};
-    const uint32_t counts[] = {schema->phase_count, c->count, schema->type_count, c->member_count,
-                               c->field_count};
+static evq_status put_schema(const evqi_numbering *numbering, const catalogue *c, evqi_sink *sink,
+                             evqi_schema_summary *summary) {
+    const evq_schema *schema = evqi_first_module(numbering->schema).schema;
+    output out = {sink, c, NULL, 1};
+    const uint32_t counts[] = {schema->phase_count, c->count, c->type_count, c->member_count, c->field_count};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) evqi_sink_number(sink, counts[i], 4);
     evqi_sink_number(sink, schema->fingerprint, 8);
     put_name(&out, schema->name);
@@ -168,23 +181,28 @@ static evq_status put_schema(const evq_schema *schema, const catalogue *c, evqi_
             put_struct(&out, c->definitions[i].info);
         }
     }
-    for (evq_type type = 0; type < schema->type_count; type++) put_type(&out, schema, &schema->types[type]);
+    evqi_type_cursor cursor = {0};
+    for (const evq_type_info *info; (info = evqi_next_stored_type(numbering, &cursor)) != NULL;)
+        put_type(&out, numbering, info);
+    *summary = (evqi_schema_summary){out.version, c->type_count};
     if (!out.bad_name) return EVQ_OK;
     return evqi_error_set(c->error, EVQ_ERROR_SCHEMA,
                           "the name `%.40s` is too long, or has a control character", out.bad_name);
 }
 
-evq_status evqi_schema_write(const evq_schema *schema, evqi_sink *sink, evqi_memory *memory,
-                             evq_error *error) {
+evq_status evqi_schema_write(const evqi_numbering *numbering, evqi_sink *sink, evqi_memory *memory,
+                             evqi_schema_summary *summary, evq_error *error) {
     definition definitions[DEFINITIONS_ON_STACK] = {0};
     uint32_t slots[DEFINITIONS_ON_STACK * SLOTS_PER_DEFINITION] = {0};
     catalogue c = {definitions, slots, .capacity = DEFINITIONS_ON_STACK, .storage = {.memory = memory},
                    .error = error};
     evq_status status = EVQ_OK;
-    for (evq_type type = 0; status == EVQ_OK && type < schema->type_count; type++) {
-        status = list_fields(&c, &schema->types[type].args, 0, &(evqi_extent){0, 0});
+    evqi_type_cursor cursor = {0};
+    for (const evq_type_info *info;
+         status == EVQ_OK && (info = evqi_next_stored_type(numbering, &cursor)) != NULL; c.type_count++) {
+        status = list_fields(&c, &info->args, 0, &(evqi_extent){0, 0});
     }
-    if (status == EVQ_OK) status = put_schema(schema, &c, sink);
+    if (status == EVQ_OK) status = put_schema(numbering, &c, sink, summary);
     evqi_buffer_release(&c.storage);
     return status;
 }
@@ -198,9 +216,10 @@ static bool compare(const void *data, size_t size, void *user) {
     return memcmp(data, expected->data + expected->position - size, size) == 0;
 }
 
-bool evqi_schema_matches(const evq_schema *schema, const uint8_t *data, size_t size, evqi_memory *memory) {
+bool evqi_schema_matches(const evqi_numbering *numbering, const uint8_t *data, size_t size,
+                         evqi_memory *memory, evqi_schema_summary *summary) {
     evq_reader expected = evq_make_reader(data, size, NULL, 0);
     evqi_sink sink = {.output = {compare, &expected}};
-    return evqi_schema_write(schema, &sink, memory, NULL) == EVQ_OK && !sink.has_failed &&
+    return evqi_schema_write(numbering, &sink, memory, summary, NULL) == EVQ_OK && !sink.has_failed &&
            expected.position == size;
 }

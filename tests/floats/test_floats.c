@@ -97,9 +97,9 @@ static void check_conversion(evq_type from, const void *args, evq_type to, const
     evqi_memory_init(&memory, NULL, NULL);
     evqi_buffer storage = {.memory = &memory};
     const evq_type_info *types = floats_schema.types;
-    assert_int_equal(evqi_convert_args(&types[from], args, &types[to], &storage, &error),
+    assert_int_equal(evqi_convert_args(&types[from], args, &types[to], NULL, &storage, &error),
                      expected ? EVQ_OK : EVQ_ERROR_INCOMPATIBLE);
-    if (expected) assert_memory_equal(storage.data, expected, types[to].args.size);
+    if (expected) assert_memory_equal(evqi_buffer_room(&storage).data, expected, types[to].args.size);
     evqi_buffer_release(&storage);
 }
 

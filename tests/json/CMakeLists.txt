@@ -1,4 +1,4 @@
-evq_add_test(json SOURCES json.c LINK every_events)
+evq_add_test(json SOURCES test_json.c LINK every_events)
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
@@ -6,7 +6,7 @@ endif()
 add_executable(json_echo echo.c)
 target_link_libraries(json_echo PRIVATE every_events)
 add_test(NAME json_against_python
-  COMMAND "${_EVQ_PYTHON_FOUND}" "${CMAKE_CURRENT_SOURCE_DIR}/against_python.py" $<TARGET_FILE:json_echo>)
+  COMMAND "${_EVQ_PYTHON_FOUND}" "${CMAKE_CURRENT_SOURCE_DIR}/test_against_python.py" $<TARGET_FILE:json_echo>)
 
 # The same tests after setlocale, in a locale compiled into the build folder.
 find_program(LOCALEDEF localedef)

@@ -1,1 +1,1 @@
-evq_add_test(object SOURCES object.c LINK every_events)
+evq_add_test(object SOURCES test_object.c LINK every_events)

@@ -1,10 +1,10 @@
 evq_add_events(every_events every.def)
 
-evq_add_test(packet SOURCES packet.c LINK every_events)
+evq_add_test(packet SOURCES test_packet.c LINK every_events)
 
 # It calls internal functions, which a shared library does not export.
 if(NOT BUILD_SHARED_LIBS)
-  evq_add_test(packet_values SOURCES values.c LINK every_events)
+  evq_add_test(packet_values SOURCES test_values.c LINK every_events)
   target_include_directories(test_packet_values PRIVATE "${PROJECT_SOURCE_DIR}/src")
 endif()
 
@@ -16,7 +16,7 @@ get_target_property(generated every_events EVQ_GENERATED_DIR)
 
 # The golden bytes hold an enum value of 134. They must not depend on how wide a game makes C's enums.
 file(GENERATE OUTPUT short_events.c CONTENT "#include \"every_events.c\"\n")
-evq_add_test(packet_short_enums SOURCES packet.c "${CMAKE_CURRENT_BINARY_DIR}/short_events.c")
+evq_add_test(packet_short_enums SOURCES test_packet.c "${CMAKE_CURRENT_BINARY_DIR}/short_events.c")
 target_include_directories(test_packet_short_enums PRIVATE "${generated}")
 target_compile_options(test_packet_short_enums PRIVATE -fshort-enums -O0)
 add_dependencies(test_packet_short_enums every_events)

@@ -135,8 +135,8 @@ static void a_save_written_from_the_description_loads(void **state) {
 
 static void a_newer_version_is_refused_by_name(void **state) {
     (void)state;
-    assert_never_loads(edited(saved_scene(), VERSION_AT, 2, 4), EVQ_ERROR_INCOMPATIBLE,
-                       "format version 2, and this evq reads up to version 1");
+    assert_never_loads(edited(saved_scene(), VERSION_AT, 3, 4), EVQ_ERROR_INCOMPATIBLE,
+                       "format version 3, and this evq reads up to version 2");
 }
 
 static void a_period_of_zero_is_refused(void **state) {
