@@ -456,6 +456,8 @@ static void empty_module(evq_bus *bus, evq_module module) {
     const uint32_t count = module.schema->type_count;
     if (bus->observers)
         evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_REMOVE_MODULE, .module = module});
+    const evqi_record *polled = bus->queue.current;
+    if (polled && polled->type - module.first_type < count) evqi_queue_finish_current(&bus->queue);
     evqi_cancel_types(bus, module.first_type, count);
     if (bus->workers) bus->port.worker_calls->drop_types(bus, module.first_type, count);
     for (evq_type own = 0; own < count; own++)
@@ -464,7 +466,6 @@ static void empty_module(evq_bus *bus, evq_module module) {
 
 static void remove_leaving(evq_bus *bus) {
     evqi_modules *m = bus->modules;
-    evqi_queue_finish_current(&bus->queue);
     evqi_runaway_watch(bus, false);
     hold_workers(bus, true);
     for (uint32_t at = 0; at < m->view.module_count; at++) {

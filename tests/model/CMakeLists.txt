@@ -1,5 +1,10 @@
 evq_add_events(sim_events model.def)
-evq_add_test(model SOURCES test_model.c script.c model.c payload.c interrupt.c invariants.c LINK sim_events)
+evq_add_events(sim_gear_events gear.def IMPORTS sim_events)
+evq_add_events(sim_dlc_events dlc.def IMPORTS sim_events sim_gear_events)
+evq_add_test(model
+  SOURCES test_model.c script.c actions.c game.c catalog.c payload.c interrupt.c invariants.c
+          model.c model_dispatch.c model_listeners.c model_pending.c
+  LINK sim_dlc_events)
 
 # The invariant checker reads the library's private structs.
 set_source_files_properties(invariants.c PROPERTIES

@@ -5,6 +5,7 @@
 #include <evq/save.h>
 #include <evq/snapshot.h>
 
+#include "catalog.h"
 #include "support/testing.h"
 
 typedef struct bytes {
@@ -38,10 +39,12 @@ static void save_and_load(evq_bus *bus, const evq_config *config) {
     free(saved.data);
 }
 
-/* By way of another bus, where every page is at another address. */
-static void pass_through_twin(const evq_bus *bus, const evq_config *config, bytes *image) {
-    evq_bus *twin = evq_create(evq_get_schema(bus), config);
-    const evq_status status = evq_restore(twin, image->data, image->size);
+/* By way of another bus, where every event is at another address, and most added types have other numbers. */
+static void pass_through_twin(const evq_config *config, bytes *image) {
+    evq_bus *twin = evq_create(&sim_schema, config);
+    evq_status status = evq_add_schema(twin, schema_of(MOD));
+    if (status == EVQ_OK) status = evq_add_schema(twin, schema_of(DLC));
+    if (status == EVQ_OK) status = evq_restore(twin, image->data, image->size);
     assert_done_or_full(status, config);
     if (status == EVQ_OK) {
         free(image->data);
@@ -56,8 +59,8 @@ void interrupt(evq_bus *bus, const evq_config *config, uint32_t how) {
         return;
     }
     bytes image = snapshot(bus);
-    if (how % 4 == 1) pass_through_twin(bus, config, &image);
-    if (how % 4 == 2) save_and_load(bus, config); /* so that restoring finds other pages */
+    if (how % 4 == 1) pass_through_twin(config, &image);
+    if (how % 4 == 2) save_and_load(bus, config); /* so that restoring finds other records */
     assert_done_or_full(evq_restore(bus, image.data, image.size), config);
     free(image.data);
 }
