@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Union
 
 from . import enums, limits, model, syntax, values
-from .attributes import Attributes, read_attributes
+from .annotator import Annotator
+from .attributes import Attributes
 from .diagnostics import Mistake, Report
 from .externs import check_extern
+from .fields import Fields
 from .model import BUILTINS
-from .scope import Scope, gather_modules, index
+from .phases import Phases
+from .scope import Scope, gather_modules, index, report_unknown
 from .source import Source, Token
 from .wire import packet_id
 
@@ -70,6 +72,7 @@ class _Checker:
         self.namespace = self.check_namespace()
         self.imports = list(dict.fromkeys(schema for _, schema in imports))
         self.modules = gather_modules(self.namespace, imports, report)
+        self.namespaces = [self.namespace.name, *(module.namespace.name for module in self.modules)]
         self.types: Scope[_TypeNode, _Declared] = Scope(
             self.namespace.name,
             index(tree.types, "type", report),
@@ -98,77 +101,34 @@ class _Checker:
             ),
         )
         self.values = values.Values(self.find_constant, self.constants.names)
-        self.phases: dict[str, model.Phase] = {}
-        self.former_places: dict[model.Named, tuple[Token, ...]] = {}
-        self.annotated: list[tuple[model.Named, syntax.Attribute]] = []
+        self.annotator = Annotator(report)
+        self.fields = Fields(self.resolve, self.values, self.annotator, report)
+        self.phases = Phases(self.namespace, self.modules, report)
         self.has_distinct_enums = False
 
     def check(self) -> model.Schema:
         for node in self.tree.namespaces:
-            self.has_distinct_enums |= "distinct" in self.annotate(self.namespace, node, "namespace")
-        declares_phases = self.check_phases()
+            self.has_distinct_enums |= "distinct" in self.annotator.annotate(
+                self.namespace, node, "namespace"
+            )
+        self.phases.declare(self.tree.phases, self.imports, self.annotator)
         self.types.check_all()
         constants = self.constants.check_all()
         events = self.events.check_all()
-        self.check_former_names(events)
+        self.annotator.check_former_names(events)
         self.check_ids(events)
-        self.evaluate_user_attributes()
+        self.annotator.evaluate_user_attributes(self.values)
         return model.Schema(
             namespace=self.namespace,
             imports=self.imports,
             modules=self.modules,
-            phases=list(self.phases.values()),
-            declares_phases=declares_phases,
+            phases=list(self.phases.by_name.values()),
+            declares_phases=self.phases.are_declared,
             constants=constants,
             types=self.types.in_order_of_use(),
             events=events,
             sources=self.sources,
         )
-
-    # ---- Attributes and names ----
-
-    def annotate(self, item: model.Named, node: syntax.Named, role: str) -> Attributes:
-        """Gives an item its former names and the user's attributes, and returns the rest."""
-        attributes = read_attributes(node, role, self.report)
-        if attributes.former_names:
-            item.former_names = tuple(name.text for name in attributes.former_names)
-            self.former_places[item] = attributes.former_names
-        self.annotated += [(item, each) for name, each in attributes.given.items() if "." in name]
-        return attributes
-
-    def evaluate_user_attributes(self) -> None:
-        """They come last, so that one on an enum may name a constant of that enum."""
-
-        def evaluate(argument: syntax.Literal) -> model.Value:
-            return self.report.attempt(lambda: self.values.untyped(argument), None)
-
-        for item, attribute in self.annotated:
-            item.attributes[attribute.name.text] = [evaluate(each) for each in attribute.arguments]
-
-    def report_unknown(self, name: Token, what: str, known: list[str], hint: str) -> None:
-        namespace, dot, _ = name.text.partition(".")
-        namespaces = [self.namespace.name, *(module.namespace.name for module in self.modules)]
-        if dot and namespace not in namespaces:
-            hint = 'import the schema that has it: `import "file.def";`'
-            self.report.unknown(name._replace(text=namespace), "namespace", namespaces, hint)
-        else:
-            self.report.unknown(name, what, known, f"`{namespace}` does not declare it" if dot else hint)
-
-    def check_former_names(self, scope: Iterable[model.Named], inherited: Iterable[model.Named] = ()) -> None:
-        """An old name must lead to one thing."""
-        if not self.former_places:
-            return
-        taken = {t.text: t for item in inherited for t in (item.where, *self.former_places.get(item, ()))}
-        items = list(scope)
-        for name in [item.where for item in items] + [
-            t for i in items for t in self.former_places.get(i, ())
-        ]:
-            other = taken.setdefault(name.text, name)
-            if other is not name:
-                hint = "a name in an old save must mean one thing: remove the @was, or choose another name"
-                self.report.error(
-                    name, f"the name `{name.text}` is claimed twice", hint, (other, "also here")
-                )
 
     def check_namespace(self) -> model.Named:
         root = self.sources[0]
@@ -186,25 +146,6 @@ class _Checker:
                 note = (first, f"`{first.text}` is declared here")
                 self.report.error(node.name, "a schema has one namespace", hint, note)
         return model.Named(first.text, first, nodes[0].doc, ())
-
-    def check_phases(self) -> bool:
-        """Returns whether there are any. Imported ones come first, unless the schema lists them all."""
-        own = {}
-        for name, node in index(self.tree.phases, "phase", self.report).items():
-            own[name] = model.Phase(name, node.name, node.doc, ())
-            self.annotate(own[name], node, "phase")
-        self.check_former_names(own.values())
-        for phase in (each for schema in self.imports if schema.declares_phases for each in schema.phases):
-            self.phases.setdefault(phase.name, phase)
-        self.phases = own if self.phases.keys() <= own.keys() else self.phases | own
-        if len(self.phases) > limits.PHASES:
-            message = f"this is past the limit of {limits.PHASES} phases"
-            excess = list(self.phases.values())[limits.PHASES]
-            self.report.error(excess.where, message, "order events within a phase with @priority")
-        if self.phases:
-            return True
-        self.phases["main"] = model.Phase("main", self.namespace.where, "", ())
-        return False
 
     def check_ids(self, events: list[model.Event]) -> None:
         owners: dict[int, model.Event] = {}
@@ -246,7 +187,7 @@ class _Checker:
             self.report.error(node.type, f"a constant cannot be of type `{node.type.text}`", hint)
             return None
         constant = model.Constant(node.name.text, node.name, node.doc, (), type_, alias, None)
-        self.annotate(constant, node, "constant")
+        self.annotator.annotate(constant, node, "constant")
         constant.value = self.report.attempt(lambda: self.values.scalar(node.value, constant.type), None)
         return None if constant.value is None else constant
 
@@ -267,7 +208,9 @@ class _Checker:
             self.report.error(name, f"`{name.text}` is an event, not a type", hint)
         else:
             hint = "declare it with `struct`, `enum` or `alias`, or include the file that does"
-            self.report_unknown(name, "type", [*SPELLINGS, *self.types.names()], hint)
+            report_unknown(
+                name, "type", [*SPELLINGS, *self.types.names()], hint, self.namespaces, self.report
+            )
         return None, None
 
     def check_type(self, node: _TypeNode) -> _Declared | None:
@@ -292,7 +235,9 @@ class _Checker:
         if not target:
             return None
         alias = model.Alias(node.name.text, node.name, node.doc, (), target, (inner or target).depth + 1)
-        alias.is_target = "target" in self.annotate(alias, node, "alias") or bool(inner and inner.is_target)
+        alias.is_target = "target" in self.annotator.annotate(alias, node, "alias") or bool(
+            inner and inner.is_target
+        )
         if alias.is_target and not (isinstance(target, model.Builtin) and target.is_integer):
             self.report.error(
                 node.target, "a target is an integer", "write `u32` or `u64`, or remove @target"
@@ -301,7 +246,7 @@ class _Checker:
 
     def check_enum(self, node: syntax.Enum) -> model.Enum | None:
         enum = model.Enum(node.name.text, node.name, node.doc, (), BUILTINS["i32"], [])
-        attributes = self.annotate(enum, node, "enum")
+        attributes = self.annotator.annotate(enum, node, "enum")
         enum.is_flags = "flags" in attributes
         enum.is_distinct = "distinct" in attributes or self.has_distinct_enums
         if not self.choose_storage(enum, node.storage):
@@ -312,11 +257,11 @@ class _Checker:
         for name, written in index(node.members, "member", self.report).items():
             value = self.report.attempt(partial(enums.next_value, enum, written, self.values), None)
             enum.members.append(model.EnumMember(name, written.name, written.doc, (), value or 0))
-            self.annotate(enum.members[-1], written, "member")
+            self.annotator.annotate(enum.members[-1], written, "member")
             if value is None:
                 return None
         enums.check_values(enum, self.report)
-        self.check_former_names(enum.members)
+        self.annotator.check_former_names(enum.members)
         return enum
 
     def choose_storage(self, enum: model.Enum, written: Token | None) -> bool:
@@ -336,62 +281,14 @@ class _Checker:
         return False
 
     def check_struct(self, node: syntax.Struct) -> model.Struct | None:
-        fields = self.check_fields(node.fields, "member", [])
+        fields = self.fields.check_all(node.fields, "member", [])
         struct = model.Struct(node.name.text, node.name, node.doc, (), fields)
-        attributes = self.annotate(struct, node, "extern" if node.header else "struct")
-        if len(fields) < len(node.fields) or not self.fits(node.name, fields):
+        attributes = self.annotator.annotate(struct, node, "extern" if node.header else "struct")
+        if len(fields) < len(node.fields) or not self.fields.fits(node.name, fields):
             return None
         if node.header:
             check_extern(struct, node, attributes, self.values, self.report)
         return struct
-
-    # ---- Fields ----
-
-    def check_fields(
-        self, nodes: list[syntax.Field], what: str, inherited: list[model.Field]
-    ) -> list[model.Field]:
-        own = index(nodes, what, self.report)
-        for field in inherited:
-            if repeat := own.pop(field.name, None):
-                note = (field.where, "inherited from here")
-                self.report.error(
-                    repeat.name, f"`{field.name}` is already inherited", "rename or remove it", note
-                )
-        fields = [checked for node in own.values() if (checked := self.check_field(node))]
-        self.check_former_names(fields, inherited)
-        return fields
-
-    def check_field(self, node: syntax.Field) -> model.Field | None:
-        type_, alias = self.resolve(node.type)
-        if not type_:
-            return None
-        field = model.Field(node.name.text, node.name, node.doc, (), type_, alias)
-        if node.attributes and (c_name := self.annotate(field, node, "field").argument("c_name")):
-            field.c_name = c_name.where
-        if length := node.length:
-            field.shape = "fixed"
-            field.length = self.report.attempt(
-                lambda: self.values.integer(length, "a length", 1, limits.ARRAY_LENGTH), 0
-            )
-            if not field.length:
-                return None
-        elif node.is_array:
-            field.shape = "variable"
-        if default := node.default:
-            field.has_default = True
-            field.default = self.report.attempt(lambda: self.values.default(default, field), None)
-        return field
-
-    def fits(self, name: Token, fields: list[model.Field]) -> bool:
-        if len(fields) > limits.FIELDS:
-            message = f"`{name.text}` has {len(fields)} fields, past the limit of {limits.FIELDS}"
-            self.report.error(name, message, "group them in structs or arrays")
-            return False
-        if (size := sum(field.size for field in fields)) > limits.RECORD_BYTES:
-            message = f"`{name.text}` takes {size} bytes, past the limit of {limits.RECORD_BYTES}"
-            self.report.error(name, message, "make its large arrays `[]`, which are not held in place")
-            return False
-        return True
 
     # ---- Events ----
 
@@ -403,7 +300,7 @@ class _Checker:
             self.report.error(name, f"`{name.text}` is a type, and only an event can be a base", hint)
         else:
             hint = "declare it, or include the file that does"
-            self.report_unknown(name, "event", self.events.names(), hint)
+            report_unknown(name, "event", self.events.names(), hint, self.namespaces, self.report)
         return None
 
     def report_lineage(self, name: Token) -> None:
@@ -423,7 +320,7 @@ class _Checker:
             message = f"`{node.base.text}` is {'a query' if base.is_query else 'an event'}, and this is not"
             self.report.error(node.base, message, "queries derive from queries, and events from events")
         inherited = base.fields if base else []
-        own = self.check_fields(node.fields, "argument", inherited)
+        own = self.fields.check_all(node.fields, "argument", inherited)
         event = model.Event(
             node.name.text,
             node.name,
@@ -434,14 +331,14 @@ class _Checker:
             fields=inherited + own,
             id=packet_id(node.name.text, self.namespace.name, bool(self.imports)),
             priority=base.priority if base else 0,
-            phase=self.default_phase(base),
+            phase=self.phases.default_for(base),
             is_abstract=node.is_abstract,
             is_local=bool(base and base.is_local),
             is_query=node.is_query,
         )
         if node.attributes:
-            self.apply_event_attributes(event, self.annotate(event, node, keyword))
-        if (node.base and not base) or not self.fits(node.name, event.fields):
+            self.apply_event_attributes(event, self.annotator.annotate(event, node, keyword))
+        if (node.base and not base) or not self.fields.fits(node.name, event.fields):
             return None
         for field in own:
             if field.holds_ptr and not event.is_local:
@@ -451,11 +348,6 @@ class _Checker:
                 )
         return event
 
-    def default_phase(self, base: model.Event | None) -> model.Phase:
-        """An imported base may be in the `main` of a schema that declares no phases."""
-        first = next(iter(self.phases.values()))
-        return self.phases.get(base.phase.name, first) if base else first
-
     def apply_event_attributes(self, event: model.Event, attributes: Attributes) -> None:
         event.is_local |= "local" in attributes
         if priority := attributes.argument("priority"):
@@ -463,18 +355,4 @@ class _Checker:
             evaluate = partial(self.values.integer, priority, "a priority", i32.minimum, i32.maximum)
             event.priority = self.report.attempt(evaluate, 0)
         if phase := attributes.argument("phase"):
-            event.phase = self.find_phase(phase.where) or event.phase
-
-    def find_phase(self, written: Token) -> model.Phase | None:
-        """Phases are matched by name alone, so `engine.ui` is `ui`, given that `engine` has it."""
-        names = list(self.phases)
-        if "." in written.text:
-            names += [f"{self.namespace.name}.{name}" for name in self.phases]
-            modules = (module for module in self.modules if module.declares_phases)
-            names += [
-                f"{module.namespace.name}.{phase.name}" for module in modules for phase in module.phases
-            ]
-        if written.text in names:
-            return self.phases[written.text.rpartition(".")[2]]
-        self.report_unknown(written, "phase", names, f"declare it: `phase {written.text};`")
-        return None
+            event.phase = self.phases.find(phase.where) or event.phase

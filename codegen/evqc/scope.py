@@ -95,3 +95,14 @@ def gather_modules(
                 notes = (place, "one is here"), (other.namespace.where, "the other is here")
                 report.error(path, f"this imports a second schema with the namespace `{name}`", hint, *notes)
     return list(found.values())
+
+
+def report_unknown(
+    name: Token, what: str, known: list[str], hint: str, namespaces: list[str], report: Report
+) -> None:
+    namespace, dot, _ = name.text.partition(".")
+    if dot and namespace not in namespaces:
+        hint = 'import the schema that has it: `import "file.def";`'
+        report.unknown(name._replace(text=namespace), "namespace", namespaces, hint)
+    else:
+        report.unknown(name, what, known, f"`{namespace}` does not declare it" if dot else hint)
