@@ -29,7 +29,8 @@ def markdown(text: str) -> str:
 
 class UserTemplate:
     def __init__(self, path: str) -> None:
-        self._folder, self._name = os.path.split(_SHIPPED.get(path, path))
+        is_users = path == "lua" and os.path.isfile(path)  # only `markdown` is a reserved name
+        self._folder, self._name = os.path.split(path if is_users else _SHIPPED.get(path, path))
         self._sources: dict[str, Source] = {}
         self.output_name = re.sub(r"\.(j2|jinja2?)$", "", self._name)
 

@@ -9,6 +9,6 @@ evq_add_test(generated_module SOURCES test_module.c LINK expansion_events)
 
 include(Pytest.cmake)
 evq_add_pytest(evqc_language test_language.py test_input.py test_diagnostics.py test_imports.py)
-evq_add_pytest(evqc_commands test_commands.py test_compatibility.py test_c.py)
+evq_add_pytest(evqc_commands test_commands.py test_compatibility.py test_released.py test_c.py)
 evq_add_pytest(evqc_engines test_engines.py test_builds.py)
 evq_add_pytest(evqc_round_trip test_round_trip.py)
