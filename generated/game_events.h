@@ -163,8 +163,7 @@ evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, vo
 EVQ_BEGIN_INLINES(game_564610f9_)
 
 EVQ_WRAPPER game_level_started_args game_make_level_started(const char *level) {
-    game_level_started_args args = {level};
-    return args;
+    return EVQ_LITERAL(game_level_started_args){level};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_level_started(evq_bus *bus, evq_target target,
@@ -196,8 +195,7 @@ EVQ_WRAPPER const game_level_started_args *game_as_level_started(const evq_event
 
 EVQ_WRAPPER game_player_spawned_args game_make_player_spawned(game_entity player, const char *name,
                                                               game_vec3 position) {
-    game_player_spawned_args args = {player, name, position};
-    return args;
+    return EVQ_LITERAL(game_player_spawned_args){player, name, position};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
@@ -229,8 +227,7 @@ EVQ_WRAPPER const game_player_spawned_args *game_as_player_spawned(const evq_eve
 }
 
 EVQ_WRAPPER game_alarm_rang_args game_make_alarm_rang(const char *zone) {
-    game_alarm_rang_args args = {zone, 3};
-    return args;
+    return EVQ_LITERAL(game_alarm_rang_args){zone, 3};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
@@ -292,8 +289,7 @@ EVQ_WRAPPER const game_blink_args *game_as_blink(const evq_event *event) {
 }
 
 EVQ_WRAPPER game_grenade_thrown_args game_make_grenade_thrown(game_entity thrower, float fuse_seconds) {
-    game_grenade_thrown_args args = {thrower, fuse_seconds};
-    return args;
+    return EVQ_LITERAL(game_grenade_thrown_args){thrower, fuse_seconds};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
@@ -324,8 +320,7 @@ EVQ_WRAPPER const game_grenade_thrown_args *game_as_grenade_thrown(const evq_eve
 }
 
 EVQ_WRAPPER game_grenade_defused_args game_make_grenade_defused(game_entity by) {
-    game_grenade_defused_args args = {by};
-    return args;
+    return EVQ_LITERAL(game_grenade_defused_args){by};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
@@ -387,8 +382,7 @@ EVQ_WRAPPER const game_dismount_args *game_as_dismount(const evq_event *event) {
 }
 
 EVQ_WRAPPER game_damage_args game_make_damage(game_entity attacker, float amount, const char *weapon) {
-    game_damage_args args = {attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
-    return args;
+    return EVQ_LITERAL(game_damage_args){attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
 }
 
 EVQ_ALWAYS_INLINE evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,

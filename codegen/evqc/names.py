@@ -46,6 +46,10 @@ class Identifiers:
     def __contains__(self, identifier: str) -> bool:
         return identifier in self._owners or identifier in self._imported
 
+    def local(self, name: str) -> str:
+        """A variable's name, changed if it would hide an extern struct. reserved.LOCALS need no change."""
+        return self.local(f"{name}_") if name in self else name
+
     def stem(self, owner: Named) -> str:
         """The part of C names that stands for `owner`."""
         stem = snake_case(owner.name)

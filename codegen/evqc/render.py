@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 
 import jinja2
 
@@ -26,10 +27,17 @@ def make_environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     )
 
 
-def render_c(c: CSchema, name: str, imports: list[str]) -> dict[str, str]:
-    """The header and the source, by file name. `imports` has the `name` of each of the schema's."""
+@cache
+def _c_environment() -> jinja2.Environment:
+    """It keeps the compiled templates, which cost more than a small schema does."""
     environment = make_environment(jinja2.FileSystemLoader(TEMPLATES))
     environment.filters.update(comment=ctext.comment, wrap=ctext.wrap)
+    return environment
+
+
+def render_c(c: CSchema, name: str, imports: list[str]) -> dict[str, str]:
+    """The header and the source, by file name. `imports` has the `name` of each of the schema's."""
+    environment = _c_environment()
     words = snake_case(re.sub(r"[^A-Za-z0-9]", "_", name))
     context = {
         "c": c,

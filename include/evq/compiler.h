@@ -135,13 +135,15 @@
 #define EVQ_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #define EVQ_ALIGNOF(type) alignof(type)
 #define EVQ_CAST(type, value) static_cast<type>(value)
+#define EVQ_LITERAL(type) type
 #define EVQ_EXACTLY(type, value) (value)
-/* Before a member's type in a very large struct, where g++ would search all the earlier members for it. */
+/* Before a member's type, so that it is not sought among the members: in a very large struct that is slow. */
 #define EVQ_GLOBAL ::
 #else
 #define EVQ_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #define EVQ_ALIGNOF(type) _Alignof(type)
 #define EVQ_CAST(type, value) ((type)(value))
+#define EVQ_LITERAL(type) (type)
 #define EVQ_GLOBAL
 /* C only warns about a pointer of the wrong type. This makes it an error. */
 #define EVQ_EXACTLY(type, value) _Generic((value), type : (value)) /* NOLINT(bugprone-macro-parentheses) */

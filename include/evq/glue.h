@@ -82,6 +82,11 @@ EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve_strings(evq_bus *bus, uint64_t
 EVQ_API void *evq_glue_allocate(evq_bus *bus, size_t size);
 EVQ_API void evq_glue_release(evq_bus *bus, void *memory, size_t size);
 
+/* A query's arguments are the asker's own, so they may be written though evq_event calls them const. */
+EVQ_INLINE void *evq_glue_writable(const void *args) {
+    return (void *)(uintptr_t)args; /* NOLINT(performance-no-int-to-ptr): a plain cast fails -Wcast-qual */
+}
+
 /* The event's arguments if its type has this key or derives from one that has, or NULL. */
 EVQ_INLINE const void *evq_glue_as(const evq_event *event, uint64_t key) {
     if (!event || !event->schema || event->type >= event->schema->type_count) return NULL;

@@ -183,7 +183,7 @@ class Program:
             evq_writer writer = evq_make_writer(packet, sizeof packet);
             CHECK({self.prefix}_encode_{stem}(&writer, {"*args, " if fields else ""}NULL) == EVQ_OK);
             evq_reader reader = evq_make_reader(packet, writer.size, scratch, sizeof scratch);
-            {args} decoded;
+            static {args} decoded;
             CHECK({self.prefix}_decode_{stem}(&reader, {"&decoded, " if fields else ""}NULL) == EVQ_OK);
             CHECK(reader.position == writer.size);
             check_{stem}(&decoded);"""

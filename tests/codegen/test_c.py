@@ -65,6 +65,26 @@ def test_every_macro_that_the_header_brings_is_known_to_be_claimed(generate, too
     assert [name for name in names if not reserved.is_claimed(name) and not name.startswith("EVQ_")] == []
 
 
+def test_no_word_of_generated_code_hides_an_extern_struct(evqc, schema, generate, toolchain):
+    """Two events with one layout share their serializers, which have more variables."""
+    uses = "event A{1} {{ {0} p[]; {0} q[2]; }} event B{1} {{ {0} p[]; {0} q[2]; }}"
+    generate(
+        "enum E { m } struct S { E e; } query Q { string s; } event T { string s; }" + uses.format("S", "")
+    )
+    code = Path("game_events.h").read_text() + Path("game_events.c").read_text()
+    words = set(
+        re.findall(r"(?<![.>\w])[a-z]\w*", re.sub(r'/\*.*?\*/|"[^"]*"|#[^\n]*', "", code, flags=re.S))
+    )
+    declare = 'extern struct {0} from "words.h" {{ u8 x; }}'.format
+    words = {word for word in words - set("empqs") if not word.startswith(("game_", "evq_"))}
+    words = sorted(word for word in words if evqc("check", schema(declare(word))).status == 0)
+    assert {"begin", "first", "key"} <= set(words)
+    Path("words.h").write_text("".join(f"typedef struct {{ unsigned char x; }} {word};\n" for word in words))
+    generate("".join(declare(word) + uses.format(word, number) for number, word in enumerate(words)))
+    toolchain.check_c("game_events.c")
+    toolchain.check_cpp(HEADER)
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [
