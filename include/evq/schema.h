@@ -149,7 +149,8 @@ typedef struct evq_schema {
     uint32_t phase_count;         /* 1 to EVQ_MAX_PHASES */
     uint64_t fingerprint;         /* equal for two schemas whose packets mean the same */
     /* Every name and former name in `named_types`, in strcmp's order. Unless that is `types`, as it may not
-     * be in an altered copy, finding a type is linear. */
+     * be in an altered copy, finding a type is linear. A bus's view lists only those that its modules give
+     * with a dot. */
     const evq_type_name_entry *names;
     const evq_type_info *named_types;
     uint32_t name_count;

@@ -1,6 +1,5 @@
 #include "base/schema.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/args.h"
@@ -41,8 +40,9 @@ evq_module evqi_find_module(const evq_schema *schema, const char *name, size_t l
 }
 
 evq_module evqi_first_module(const evq_schema *schema) {
-    return schema->module_count ? evqi_find_module(schema, schema->name, strlen(schema->name))
-                                : (evq_module){schema, 0};
+    if (!schema->module_count) return (evq_module){schema, 0};
+    return schema->modules[evqi_module_position(schema, schema->name, strlen(schema->name))];
+};
 }
 
 bool evqi_schema_is_serialized(const evq_schema *schema) {
@@ -52,17 +52,30 @@ bool evqi_schema_is_serialized(const evq_schema *schema) {
     return false;
 }
 
-static int compare_with_entry(const void *name, const void *entry) {
-    return strcmp(name, ((const evq_type_name_entry *)entry)->name);
+uint32_t evqi_name_position(const evq_schema *schema, const char *name) {
+    uint32_t low = 0;
+    for (uint32_t high = schema->name_count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (strcmp(schema->names[middle].name, name) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static evq_type find_in_index(evq_module module, const char *name) {
+    const evq_schema *schema = module.schema;
+    const uint32_t at = evqi_name_position(schema, name);
+    if (at == schema->name_count || strcmp(schema->names[at].name, name) != 0) return EVQ_NO_TYPE;
+    return schema->names[at].type < schema->type_count ? module.first_type + schema->names[at].type
+                                                       : EVQ_NO_TYPE;
 }
 
 evq_type evqi_find_in_module(evq_module module, const char *name) {
     const evq_schema *schema = module.schema;
-    if (schema->name_count && schema->named_types == schema->types) {
-        const evq_type_name_entry *entry =
-            bsearch(name, schema->names, schema->name_count, sizeof *entry, compare_with_entry);
-        return entry && entry->type < schema->type_count ? module.first_type + entry->type : EVQ_NO_TYPE;
-    }
+    if (schema->name_count && schema->named_types == schema->types) return find_in_index(module, name);
     evq_type renamed = EVQ_NO_TYPE;
     for (evq_type type = 0; type < schema->type_count; type++) {
         if (strcmp(schema->types[type].name, name) == 0) return module.first_type + type;
@@ -79,7 +92,8 @@ evq_type evq_find_type(const evq_schema *schema, const char *name) {
     evq_type type = named.schema ? evqi_find_in_module(named, dot + 1) : EVQ_NO_TYPE;
     if (type != EVQ_NO_TYPE) return type;
     if (!dot || !schema->module_count) return evqi_find_in_module(evqi_first_module(schema), name);
-    /* A type that has moved to another module has its whole former name there. */
+    /* A type that has moved to another module has its whole former name there, and a bus indexes those. */
+    if (schema->named_types == schema->types) return find_in_index((evq_module){schema, 0}, name);
     for (uint32_t at = 0; at < schema->module_count && type == EVQ_NO_TYPE; at++)
         type = evqi_find_in_module(schema->modules[at], name);
     return type;

@@ -17,7 +17,11 @@ evq_type evqi_type_position(const evq_schema *schema, const evq_type_info *info)
 /* Where the module with a name of `length` bytes is, or would be, among a schema's `modules`. */
 uint32_t evqi_module_position(const evq_schema *schema, const char *name, size_t length);
 
-/* That module, with a NULL schema if there is none. A schema without `modules` is its own only one. */
+/* Where a name first is, or would be, among a schema's `names`. */
+uint32_t evqi_name_position(const evq_schema *schema, const char *name);
+
+/* The module with a name, with a NULL schema if there is none. A schema without `modules` is its own only
+ * one. */
 evq_module evqi_find_module(const evq_schema *schema, const char *name, size_t length);
 
 /* The type with a present or former name in one module's own tables, as the bus numbers it, or EVQ_NO_TYPE.
