@@ -29,7 +29,8 @@ EVQ_API evq_bus *evq_worker_create(evq_bus *bus, size_t ring_size);
 typedef struct evq_worker_options {
     size_t ring_size;
     /* Called on the worker's thread after each post, once a dispatch would find it. So a loop that it wakes,
-     * as with uv_async_send or an eventfd, misses nothing. It must not call the bus. */
+     * as with uv_async_send or an eventfd, misses nothing. It is called on the bus's thread too, by a
+     * dispatch that has to leave posts for the next. It must not call the bus. */
     void (*wake)(void *user);
     void *user;
     /* Delays count from the `now` of the dispatch that admits the event, if that runs its phase, rather than

@@ -34,6 +34,7 @@ typedef struct evqi_worker_calls {
     void (*drop_types)(evq_bus *bus, evq_type first, uint32_t count); /* while they are held */
     /* As a dispatch of `phases` begins, which may be EVQ_NO_PHASE for a run. */
     void (*admit)(evq_bus *bus, evq_phase phases, evq_time now);
+    void (*remind)(evq_bus *bus); /* as a dispatch goes on that leaves what is in the rings there */
 } evqi_worker_calls;
 
 /* The types that fill a bus, as last counted. */

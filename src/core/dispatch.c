@@ -161,7 +161,9 @@ EVQ_NOINLINE static bool resume_kept(evq_bus *bus, evq_phase phases, evq_time no
     if (phases == kept.phases || phases == EVQ_ALL_PHASES || kept.phases == EVQ_ALL_PHASES)
         bus->kept = (evqi_progress){0};
     bus->running = kept;
-    return may_resume && kept.phases == phases && kept.now == now;
+    const bool resumes = may_resume && kept.phases == phases && kept.now == now;
+    if (resumes && bus->workers) bus->port.worker_calls->remind(bus);
+    return resumes;
 }
 
 EVQ_ALWAYS_INLINE evq_status dispatch_phases(evq_bus *bus, evq_phase phases, evq_time now, uint64_t budget,
@@ -280,7 +282,7 @@ EVQ_NOINLINE static evq_status run_until(evq_bus *bus, evq_time until, bool is_s
     if (status == EVQ_OK) status = check_clocks(bus, 0, bus->queue.phase_count, until);
     if (status != EVQ_OK) return status;
     begin_dispatch(bus);
-    if (bus->workers) bus->port.worker_calls->admit(bus, EVQ_NO_PHASE, 0);
+    if (bus->workers) bus->port.worker_calls->admit(bus, EVQ_NO_PHASE, until);
     bus->kept = (evqi_progress){0};
     bus->running = (evqi_progress){.now = INT64_MIN};
     renew_allowance(bus);

@@ -182,10 +182,22 @@ static bool admit_from(evqi_worker *worker, evq_phase phases, evq_time now) {
     return read == written;
 }
 
+/* The loop has had its wake-up for these messages, and would otherwise sleep with them still waiting. */
+static void wake_again(evq_bus *bus) {
+    for (evqi_worker *worker = bus->workers; worker; worker = worker->next) {
+        if (worker->options.wake && !worker->is_ended &&
+            atomic_load(&worker->read) != atomic_load(&worker->written))
+            worker->options.wake(worker->options.user);
+    }
+}
+
 static void admit_all(evq_bus *bus, evq_phase phases, evq_time now) {
+    bool is_full = false;
     bus->is_admitting = true;
     for (evqi_worker **link = &bus->workers, *worker; (worker = *link) != NULL;) {
-        if (admit_from(worker, phases, now) && worker->is_ended) {
+        const bool is_emptied = admit_from(worker, phases, now);
+        is_full |= !is_emptied;
+        if (is_emptied && worker->is_ended) {
             *link = worker->next;
             evqi_release(bus, worker, 0);
         } else {
@@ -193,10 +205,15 @@ static void admit_all(evq_bus *bus, evq_phase phases, evq_time now) {
         }
     }
     bus->is_admitting = false;
+    /* Only if this dispatch will make room, or the loop would spin. */
+    evq_time next;
+    if (is_full && evq_next_time(bus, phases == EVQ_NO_PHASE ? EVQ_ALL_PHASES : phases, &next) && next <= now)
+        wake_again(bus);
 }
 
-static const evqi_worker_calls worker_calls = {enter_types, leave_types, reserve_message, commit_message,
-                                               hold_all,    let_all_go,  drop_types,      admit_all};
+static const evqi_worker_calls worker_calls = {enter_types,    leave_types, reserve_message,
+                                               commit_message, hold_all,    let_all_go,
+                                               drop_types,     admit_all,   wake_again};
 
 static evq_bus *create_worker(evq_bus *bus, evq_worker_options options, const char *function) {
     if (!evqi_check_bus(bus, function)) return NULL;

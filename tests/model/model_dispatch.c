@@ -68,6 +68,9 @@ static evq_status dispatch(evq_bus *bus, evq_phase phases, evq_time now, size_t 
     if (w->kept.is_open && w->kept.phases == phases && w->kept.now == now &&
         (is_poll || budget != SIZE_MAX)) {
         w->run = w->kept;
+        for (const worker *each = w->workers; each < w->workers + w->worker_count; each++) {
+            if (each->count) each->options.wake(each->options.user);
+        }
     } else {
         begin(bus, phases, now);
     }
