@@ -42,7 +42,6 @@ evq_module evqi_find_module(const evq_schema *schema, const char *name, size_t l
 evq_module evqi_first_module(const evq_schema *schema) {
     if (!schema->module_count) return (evq_module){schema, 0};
     return schema->modules[evqi_module_position(schema, schema->name, strlen(schema->name))];
-};
 }
 
 bool evqi_schema_is_serialized(const evq_schema *schema) {
