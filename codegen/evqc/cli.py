@@ -157,9 +157,20 @@ def _check(options: argparse.Namespace) -> int:
 
     from .compatibility import compare
 
-    findings = compare(compile_schema(options.against, folders=options.folders).schema, new, options.verbose)
+    folders = [_counterpart(each, options.schema, options.against) for each in options.folders]
+    old = compile_schema(options.against, folders=folders + options.folders).schema
+    findings = compare(old, new, options.verbose)
     _show(findings, options.color)
     return int(any(finding.severity == "error" for finding in findings))
+
+
+def _counterpart(folder: str, new: str, old: str) -> str:
+    """The folder that lies beside the old schema as this one does beside the new, as in another checkout."""
+    try:
+        way = os.path.relpath(folder, os.path.dirname(os.path.abspath(new)))
+    except ValueError:  # it is on another drive
+        return folder
+    return os.path.normpath(os.path.join(os.path.dirname(old), way))
 
 
 def _describe(options: argparse.Namespace) -> int:

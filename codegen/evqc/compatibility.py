@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from . import limits, wire
 from .diagnostics import Diagnostic, closest
+from .loader import file_identity
 from .model import Builtin, Enum, Event, Field, Named, Schema, Struct, Type
 
 _Item = TypeVar("_Item", bound=Named)
@@ -30,7 +31,7 @@ def compare(old: Schema, new: Schema, is_verbose: bool) -> list[Diagnostic]:
         notes = [_list_note(note, new) for note in comparison.notes]
     else:
         notes = _sum_up(comparison.notes, new)
-    return comparison.errors + notes + _compare_fingerprints(old, new)
+    return comparison.errors + notes + _note_shared_imports(old, new) + _compare_fingerprints(old, new)
 
 
 def _list_note(note: _Note, new: Schema) -> Diagnostic:
@@ -48,6 +49,15 @@ def _sum_up(notes: list[_Note], new: Schema) -> list[Diagnostic]:
         parts.append(f"{len(names)} {kind} ({', '.join(names[:_MOST_LISTED])}{more})")
     message = f"saves still load, but {len(notes)} events change in packets: {', '.join(parts)}"
     return [Diagnostic(new.sources[0].path, message, "--verbose lists each change", severity="note")]
+
+
+def _note_shared_imports(old: Schema, new: Schema) -> list[Diagnostic]:
+    """One file on both sides would pass whatever was done to it."""
+    olds = {file_identity(module.sources[0].path) for module in old.modules}
+    names = [each.namespace.name for each in new.modules if file_identity(each.sources[0].path) in olds]
+    message = f"both schemas import the same file for `{'`, `'.join(names)}`, so changes to it are not seen"
+    hint = "compare with a whole checkout of the release"
+    return [Diagnostic(new.sources[0].path, message, hint, severity="note")] if names else []
 
 
 def _compare_fingerprints(old: Schema, new: Schema) -> list[Diagnostic]:

@@ -154,6 +154,21 @@ def test_imports_are_compared_too(evqc, schema, engine, game, message):
     assert message in errors and bool(message) == bool(errors)
 
 
+def test_the_old_schema_imports_from_its_own_checkout(evqc, schema):
+    Path("sdk").mkdir()
+    write(**{"sdk/sdk": "namespace sdk;"})
+    for checkout, events in {"today": "", "tags/v1": "event Tick {}"}.items():
+        for folder in ("game", "engine"):
+            Path(checkout, folder).mkdir(parents=True)
+        write(**{f"{checkout}/engine/engine": f"namespace engine; {events}"})
+        schema('import "engine.def"; import "sdk.def";', f"{checkout}/game/events.def")
+    folders = ("-I", "today/engine", "-I", "sdk")
+    result = evqc("check", "today/game/events.def", "--against", "tags/v1/game/events.def", *folders)
+    assert result.status == 1
+    assert "the event `engine.Tick` is gone" in result.err
+    assert "the same file for `sdk`, so" in result.err
+
+
 def test_a_module_has_packet_ids_of_its_own(describe):
     write(engine="event Tick {}")
     model = describe('import "engine.def"; event Tick {}')
