@@ -15,7 +15,8 @@ EVQ_BEGIN_HEADER
 extern "C" {
 #endif
 
-/* An event that owns its arguments. It needs its schema, but no bus. */
+/* An event that owns its arguments. It needs its schema, but no bus. Where that schema is a bus's own, as for
+ * an added module's events, it needs the bus too, and has no type while the module is removed. */
 typedef struct evq_object evq_object;
 
 /* Makes an event of the named type with its defaults, for EVQ_ALL and with no sender. `allocator` is copied;
@@ -31,8 +32,12 @@ EVQ_API void evq_object_destroy(evq_object *object);
 
 /* The object as an event, for evq_repost, evq_forward or anything else that takes one; NULL for NULL. You may
  * change any of its fields but `type`, `args` and `schema`. The pointer lasts as long as the object, while
- * `args` and all it points to last until the object's next evq_set_arg*. */
+ * `args` and all it points to last until the object's next evq_set_arg* or evq_object_ask. */
 EVQ_API evq_event *evq_object_event(evq_object *object);
+
+/* Asks the query that the object holds, as evq_ask does, and leaves the answer in it. On EVQ_FAILED the
+ * object is as it was, and the bus's error hook has the cause. An edit of it by a handler is lost. */
+EVQ_API evq_flow evq_object_ask(evq_bus *bus, evq_object *object, evq_target target);
 
 /* ---- Reading, from any event ---- */
 
@@ -47,6 +52,11 @@ EVQ_API evq_status evq_get_arg_int(const evq_event *event, const char *path, int
 EVQ_API evq_status evq_get_arg_uint(const evq_event *event, const char *path, uint64_t *value,
                                     evq_error *error);
 
+/* Writes the names of the flags that are set, as in "fire|poison", or "" for none. EVQ_ERROR_SPACE if they do
+ * not fit with a terminator. For flags that are not exactly one member, evq_get_arg gives the number. */
+EVQ_API evq_status evq_get_arg_flags(const evq_event *event, const char *path, char *text, size_t capacity,
+                                     evq_error *error);
+
 EVQ_API evq_status evq_get_arg_ptr(const evq_event *event, const char *path, void **value, evq_error *error);
 
 /* How many items an array has. */
@@ -56,7 +66,8 @@ EVQ_API evq_status evq_get_arg_count(const evq_event *event, const char *path, s
 /* ---- Writing, to an object. Any of these can fail for memory. ---- */
 
 /* An integer takes an integer or a whole float in its range; a float takes either, rounded; an enum takes a
- * member's name or value; a bool takes a bool; a string takes a string, and copies it; a variant takes all.
+ * member's name or value, and flags also a union, such as "fire|poison" or ""; a bool takes a bool; a string
+ * takes a string, and copies it; a variant takes all.
  */
 EVQ_API evq_status evq_set_arg(evq_object *object, const char *path, evq_variant value, evq_error *error);
 
@@ -72,5 +83,9 @@ EVQ_API evq_status evq_set_arg_count(evq_object *object, const char *path, size_
 }
 #endif
 EVQ_END_HEADER
+
+#ifndef EVQ_BUILDING
+#define evq_object_ask(bus, ...) evq_object_ask(EVQ_HERE(bus), __VA_ARGS__)
+#endif
 
 #endif

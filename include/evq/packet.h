@@ -16,7 +16,8 @@ EVQ_BEGIN_HEADER
 extern "C" {
 #endif
 
-#define EVQ_PACKET_VERSION 1
+/* The newest format. Version 2 differs only in its hello, which lists modules. */
+#define EVQ_PACKET_VERSION 2
 
 /* Appends packets to the caller's buffer. Set `size` to 0 to use it again. */
 typedef struct evq_writer {
@@ -60,12 +61,16 @@ EVQ_INLINE evq_reader evq_make_reader(const void *data, size_t size, void *scrat
 EVQ_API evq_status evq_encode(evq_writer *writer, const evq_event *event, evq_error *error);
 
 /* Reads the next packet as an event for EVQ_ALL, with its type's priority and phase and no sender.
- * EVQ_ERROR_TRUNCATED, EVQ_ERROR_MALFORMED or, for a type that `schema` lacks, EVQ_ERROR_INCOMPATIBLE;
- * EVQ_ERROR_SPACE if the packet is sound but the scratch is too small. */
+ * EVQ_ERROR_TRUNCATED, EVQ_ERROR_MALFORMED or, for a type that `schema` lacks or an id that two of its
+ * modules share, EVQ_ERROR_INCOMPATIBLE; EVQ_ERROR_SPACE if the packet is sound but the scratch is too small.
+ */
 EVQ_API evq_status evq_decode(evq_reader *reader, const evq_schema *schema, evq_event *event,
                               evq_error *error);
 
-/* Peers exchange a hello before any packet. It holds EVQ_PACKET_VERSION and the schema's fingerprint. */
+/* Peers exchange a hello before any packet. It covers a schema and its imports, or all that are on a bus if
+ * given evq_get_schema(bus). It has this size if one of them has packets. With more it lists them, so that a
+ * mismatch can be named, and a sizer tells its size; but where exactly this much room is left, it sums them
+ * up to fit. */
 #define EVQ_HELLO_SIZE 16
 
 EVQ_API evq_status evq_encode_hello(evq_writer *writer, const evq_schema *schema, evq_error *error);

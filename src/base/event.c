@@ -11,6 +11,9 @@ evq_status evqi_event_check(const evq_event *event, evq_error *error) {
     if (!event) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the event is NULL");
     const evq_status status = evqi_schema_check_version(event->schema, error);
     if (status) return status;
+    if (event->type == EVQ_NO_TYPE && event->schema->modules)
+        return evqi_error_set(error, EVQ_ERROR_ARGUMENT,
+                              "the event has no type: its module has been removed");
     if (event->type >= event->schema->type_count) {
         return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "schema `%s` has no type %lu", event->schema->name,
                               (unsigned long)event->type);
@@ -21,9 +24,7 @@ evq_status evqi_event_check(const evq_event *event, evq_error *error) {
 }
 
 evq_status evqi_check_serializable(const evq_type_info *type, evq_status status, evq_error *error) {
-    if (evqi_type_is_serialized(type)) return EVQ_OK;
+    if (!type->is_abstract && !type->is_local) return EVQ_OK;
     return evqi_error_set(error, status, "`%s` is %s, so it is never serialized", type->name,
-                          type->is_local   ? "@local"
-                          : type->is_query ? "a query"
-                                           : "abstract");
+                          type->is_local ? "@local" : "abstract");
 }

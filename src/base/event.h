@@ -21,7 +21,7 @@ evq_status evqi_schema_check_version(const evq_schema *schema, evq_error *error)
 /* Checks that a caller's event has a schema, a type in it, and arguments if the type takes any. */
 evq_status evqi_event_check(const evq_event *event, evq_error *error);
 
-/* Refuses a query, or an abstract or @local type, with `status`. */
+/* Refuses an abstract or @local type, with `status`. A query can be JSON, though never a packet. */
 evq_status evqi_check_serializable(const evq_type_info *type, evq_status status, evq_error *error);
 
 #endif

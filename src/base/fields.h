@@ -58,6 +58,10 @@ static inline evq_kind evqi_stored_kind(const evq_field *field) {
     return (evq_kind)(field->kind == EVQ_KIND_ENUM ? field->enum_info->kind : field->kind);
 }
 
+static inline bool evqi_is_flags(const evq_field *field) {
+    return field->kind == EVQ_KIND_ENUM && field->enum_info->is_flags;
+}
+
 /* The range of a kind of integer, and whether an integer, as evqi_load_integer gives it, is within it. */
 int64_t evqi_kind_min(evq_kind kind);
 uint64_t evqi_kind_max(evq_kind kind);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/fields.h"
+#include "base/schema.h"
 
 enum { LONGEST_SHOWN = 48 };
 
@@ -60,6 +61,13 @@ const evq_type_info *evqi_type_named(const evq_schema *schema, const char *name,
     const evq_type type = evq_find_type(schema, name);
     if (type != EVQ_NO_TYPE) return &schema->types[type];
     evqi_error_set(error, EVQ_ERROR_NAME, "schema `%s` has no event ", schema->name);
+    for (uint32_t at = 0; at < schema->module_count; at++) {
+        const evq_type added = evqi_find_in_module(schema->modules[at], name);
+        if (added == EVQ_NO_TYPE) continue;
+        evqi_error_append_text(error, name, strlen(name));
+        evqi_error_append(error, "; did you mean `%s`?", schema->types[added].name);
+        return NULL;
+    }
     evqi_error_append_unknown(error, name, schema->types, schema->type_count, sizeof *schema->types);
     return NULL;
 }

@@ -25,6 +25,8 @@ typedef enum key {
     NEXT_FRAME,
     PERIOD,
     SKIPPING,
+    REPLACING,
+    UNIQUE,
     VERSION,
     META,
     KEY_COUNT
@@ -45,6 +47,8 @@ static const evq_field keys[KEY_COUNT] = {
     [NEXT_FRAME] = {.name = "next_frame", .kind = EVQ_KIND_BOOL},
     [PERIOD] = {.name = "period", .kind = EVQ_KIND_I64},
     [SKIPPING] = {.name = "skipping", .kind = EVQ_KIND_BOOL},
+    [REPLACING] = {.name = "replacing", .kind = EVQ_KIND_BOOL},
+    [UNIQUE] = {.name = "unique", .kind = EVQ_KIND_BOOL},
     [VERSION] = {.name = "version", .kind = EVQ_KIND_U32},
     [META] = {.name = "meta"},
 };
@@ -115,7 +119,7 @@ static bool read_type(document *d, const evq_schema *schema) {
         return refuse_document(d, d->whole, EVQ_ERROR_MALFORMED,
                                "the key `event`, which names the type, is missing");
     if (!read_key(d, EVENT, NULL)) return false;
-    char name[EVQI_NAME_SIZE + 1];
+    char name[EVQI_FULL_NAME_SIZE + 1];
     evqi_json_unescape(d->values[EVENT], name, sizeof name);
     const evq_type_info *type = evqi_type_named(schema, name, &d->reader.error);
     if (!type || evqi_check_serializable(type, EVQ_ERROR_VALUE, &d->reader.error)) {
@@ -167,6 +171,17 @@ static bool read_when(document *d) {
     return true;
 }
 
+static bool read_coalescing(document *d) {
+    bool is_replacing = false, is_unique = false;
+    if (!read_key(d, REPLACING, &is_replacing) || !read_key(d, UNIQUE, &is_unique)) return false;
+    if (is_replacing && is_unique)
+        return refuse_document(d, d->values[UNIQUE], EVQ_ERROR_VALUE,
+                               "give only one of `replacing` and `unique`");
+    if (is_replacing) d->when = evq_with_replacing(d->when);
+    if (is_unique) d->when = evq_with_unique(d->when);
+    return true;
+}
+
 /* With no block, this checks the arguments and leaves the size of one in the reader. */
 static bool read_args(document *d, char *block) {
     const evq_type_info *type = &d->event.schema->types[d->event.type];
@@ -185,7 +200,7 @@ static bool check_document(document *d, const evq_schema *schema) {
     if (evqi_json_check(&d->whole, keys[META].name, &d->reader.error))
         return evqi_json_blame(&d->reader, d->whole);
     return find_keys(d) && read_version(d) && read_type(d, schema) && read_envelope(d) && read_when(d) &&
-           read_args(d, NULL);
+           read_coalescing(d) && read_args(d, NULL);
 }
 
 /* Columns count characters, as editors do, and a line ends at LF, CRLF or CR. */
@@ -206,13 +221,13 @@ static void report_with_position(const evqi_json_reader *reader, const char *tex
 static evq_object *make_object(document *d, const evq_allocator *allocator, evq_error *error) {
     evqi_memory memory;
     if (evqi_memory_from(&memory, allocator, error)) return NULL;
-    const size_t size = d->reader.used;
-    char *block = evqi_allocate_for(&memory, size, &d->event.schema->types[d->event.type], error);
-    if (!block) return NULL;
-    read_args(d, block);
-    d->event.args = block;
+    evqi_block block;
+    if (evqi_block_allocate(&block, &memory, d->reader.used, &d->event.schema->types[d->event.type], error))
+        return NULL;
+    read_args(d, block.bytes);
+    d->event.args = block.bytes;
     evq_object *object = evq_object_copy(&d->event, allocator, error);
-    evqi_memory_release(&memory, block, size);
+    evqi_block_release(&block, &memory);
     return object;
 }
 

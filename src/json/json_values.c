@@ -91,12 +91,33 @@ static bool read_scalar(evq_kind kind, evqi_json value, char name[EVQI_NAME_SIZE
     }
 }
 
+/* Reads ["fire","poison"]. */
+static bool read_flags(evqi_json_reader *reader, const evq_field *field, evqi_json names, void *place,
+                       const evqi_path *path) {
+    uint64_t value = 0;
+    for (evqi_json each; evqi_json_next(&names, &each);) {
+        if (*each.start != '"') {
+            evqi_error_at_path(&reader->error, EVQ_ERROR_VALUE, path, " takes names of members of `%s`, not ",
+                               field->enum_info->name);
+            return evqi_json_blame_value(reader, each);
+        }
+        char name[EVQI_NAME_SIZE + 1];
+        evqi_json_unescape(each, name, sizeof name);
+        const evq_enum_member *member = evqi_member_named(field->enum_info, name, path, &reader->error);
+        if (!member) return evqi_json_blame(reader, each);
+        value |= member->value;
+    }
+    if (place) evqi_store_integer(evqi_stored_kind(field), place, value);
+    return true;
+}
+
 bool evqi_json_read_item(evqi_json_reader *reader, const evq_field *field, evqi_json value, void *place,
                          const evqi_path *path) {
     const evq_kind kind = (evq_kind)field->kind;
     if (kind == EVQ_KIND_STRUCT && *value.start == '{') {
         return evqi_json_read_struct(reader, field->struct_info, value, place, path);
     }
+    if (evqi_is_flags(field) && *value.start == '[') return read_flags(reader, field, value, place, path);
     char name[EVQI_NAME_SIZE];
     evqi_value scalar = {.variant = evq_nothing()};
     if (*value.start == '"' && (kind == EVQ_KIND_STRING || kind == EVQ_KIND_VARIANT)) {

@@ -10,6 +10,7 @@
 #include "base/event.h"
 #include "base/fields.h"
 #include "base/floats.h"
+#include "base/names.h"
 #include "base/utf8.h"
 #include "json/number.h"
 #include "json/syntax.h"
@@ -117,12 +118,24 @@ static void add_variant(evqi_text *out, const evq_variant *variant) {
     }
 }
 
+static void add_flags(evqi_text *out, const evq_enum_info *info, uint64_t value) {
+    evqi_text_add(out, "[");
+    uint64_t rest = value;
+    for (const evq_enum_member *member; (member = evqi_take_flag(info, value, &rest)) != NULL;) {
+        evqi_json_string(out, member->name);
+        if (rest) evqi_text_add(out, ",");
+    }
+    evqi_text_add(out, "]");
+}
+
 static void add_integer_or_enum(evqi_text *out, const evq_field *field, const void *item) {
     const evq_kind kind = evqi_stored_kind(field);
     const uint64_t bits = evqi_load_integer(kind, item);
     const evq_enum_member *member =
         field->kind == EVQ_KIND_ENUM ? evqi_member_with_value(field->enum_info, bits) : NULL;
-    if (member) {
+    if (evqi_is_flags(field) && evqi_enum_has(field->enum_info, bits)) {
+        add_flags(out, field->enum_info, bits);
+    } else if (member) {
         evqi_json_string(out, member->name);
     } else {
         evqi_json_integer(out, bits, evqi_kind_is_signed(kind));
@@ -175,7 +188,12 @@ static void add_number_member(evqi_text *out, const char *key, uint64_t bits, bo
 void evqi_json_members(evqi_text *out, const evq_event *event) {
     const evq_type_info *type = &event->schema->types[event->type];
     add_key(out, "", "event");
-    evqi_json_string(out, type->name);
+    /* A schema with imports is one of several, and with no bus there is no telling whether it is the first.
+     */
+    char full_name[EVQI_FULL_NAME_SIZE];
+    const bool is_qualified =
+        event->schema->import_count && evqi_join_names(full_name, event->schema->name, type->name);
+    evqi_json_string(out, is_qualified ? full_name : type->name);
     add_number_member(out, "time", (uint64_t)event->time, true);
     if (event->target == EVQ_ALL) {
         evqi_text_add(out, ",\"target\":\"all\"");

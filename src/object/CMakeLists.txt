@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE assign.c get.c locate.c object.c set.c)
+target_sources(evq PRIVATE ask.c assign.c get.c locate.c object.c set.c)

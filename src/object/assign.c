@@ -1,6 +1,7 @@
 #include "object/assign.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/fields.h"
@@ -24,7 +25,8 @@ evq_status evqi_refuse_value(const evq_field *field, const evqi_path *path, evq_
         evqi_error_append(error, "an integer from %" PRId64 " to %" PRIu64, evqi_kind_min(kind),
                           evqi_kind_max(kind));
     } else if (kind == EVQ_KIND_ENUM) {
-        evqi_error_append(error, "a member of `%s`", field->enum_info->name);
+        evqi_error_append(error, "a %s of `%s`", evqi_is_flags(field) ? "union of members" : "member",
+                          field->enum_info->name);
     } else if (kind == EVQ_KIND_STRUCT) {
         evqi_error_append(error, "the members of `%s`", field->struct_info->name);
     } else {
@@ -69,7 +71,7 @@ static bool assign_integer(const evq_field *field, evqi_value value, evqi_scalar
     const uint64_t bits = (uint64_t)integer;
     if (!evqi_kind_holds(kind, bits, integer < 0 && !value.is_huge)) return false;
     evqi_store_integer(kind, item, bits);
-    return field->kind != EVQ_KIND_ENUM || evqi_member_with_value(field->enum_info, bits);
+    return field->kind != EVQ_KIND_ENUM || evqi_enum_has(field->enum_info, bits);
 }
 
 /* An integer goes straight to its float type: by way of a double it would be rounded twice. */
@@ -110,10 +112,33 @@ static bool assign_by_kind(const evq_field *field, evqi_value value, evqi_scalar
     }
 }
 
+/* Reads "fire | poison". Nothing but spaces is no flags. */
+static evq_status assign_flags(const evq_enum_info *info, const char *text, evqi_scalar *item,
+                               const evqi_path *path, evq_error *error) {
+    uint64_t value = 0;
+    for (bool has_more = text[strspn(text, " ")] != 0; has_more;) {
+        text += strspn(text, " ");
+        const size_t span = strcspn(text, "|");
+        size_t length = span;
+        while (length && text[length - 1] == ' ') length--;
+        char name[EVQI_NAME_SIZE + 1] = ""; /* one more, so that a name cut short is no name */
+        memcpy(name, text, length < EVQI_NAME_SIZE ? length : EVQI_NAME_SIZE);
+        const evq_enum_member *member = evqi_member_named(info, name, path, error);
+        if (!member) return EVQ_ERROR_NAME;
+        value |= member->value;
+        has_more = text[span] != 0;
+        text += span + has_more;
+    }
+    evqi_store_integer((evq_kind)info->kind, item, value);
+    return EVQ_OK;
+}
+
 evq_status evqi_assign(const evq_field *field, evqi_value value, evqi_scalar *item, const evqi_path *path,
                        evq_error *error) {
     const bool is_string = value.variant.kind == EVQ_VARIANT_STRING;
     if (is_string && !value.variant.as.string) value.variant.as.string = "";
+    if (is_string && evqi_is_flags(field))
+        return assign_flags(field->enum_info, value.variant.as.string, item, path, error);
     if (is_string && field->kind == EVQ_KIND_ENUM) {
         const evq_enum_member *member =
             evqi_member_named(field->enum_info, value.variant.as.string, path, error);

@@ -2,6 +2,7 @@
 #include <evq/object.h>
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/fields.h"
@@ -84,6 +85,43 @@ evq_status evq_get_arg_int(const evq_event *event, const char *path, int64_t *va
 
 evq_status evq_get_arg_uint(const evq_event *event, const char *path, uint64_t *value, evq_error *error) {
     return get_integer(event, path, false, value, error);
+}
+
+/* Returns the size that the names need, and writes them unless `text` is NULL. */
+static size_t join_flags(const evq_enum_info *info, uint64_t value, char *text) {
+    size_t length = 0;
+    uint64_t rest = value;
+    for (const evq_enum_member *member; (member = evqi_take_flag(info, value, &rest)) != NULL;) {
+        const size_t size = strlen(member->name) + 1;
+        if (text) memcpy(text + length, member->name, size);
+        if (text && length) text[length - 1] = '|';
+        length += size;
+    }
+    if (text && !length) *text = 0;
+    return length ? length : 1;
+}
+
+evq_status evq_get_arg_flags(const evq_event *event, const char *path, char *text, size_t capacity,
+                             evq_error *error) {
+    evqi_location location;
+    const evq_status status = locate(event, path, EVQI_WANT_VALUE, text, &location, error);
+    if (status) return status;
+    if (!evqi_is_flags(location.field))
+        return evqi_error_at_path(error, EVQ_ERROR_VALUE, &location.path, " is not @flags");
+    const evq_enum_info *info = location.field->enum_info;
+    const uint64_t value = evqi_load_integer((evq_kind)info->kind, location.place);
+    if (!evqi_enum_has(info, value)) {
+        evqi_error_at_path(error, EVQ_ERROR_VALUE, &location.path, " has a bit with no name");
+        evqi_error_append_stranger(error, info, value);
+        return EVQ_ERROR_VALUE;
+    }
+    const size_t size = join_flags(info, value, NULL);
+    if (size > capacity) {
+        return evqi_error_at_path(error, EVQ_ERROR_SPACE, &location.path,
+                                  " needs %zu bytes as text and the buffer has %zu", size, capacity);
+    }
+    join_flags(info, value, text);
+    return EVQ_OK;
 }
 
 evq_status evq_get_arg_ptr(const evq_event *event, const char *path, void **value, evq_error *error) {

@@ -11,10 +11,14 @@
 typedef struct evqi_block {
     char *bytes;
     size_t used, capacity;
+    void
+        *allocation; /* `bytes` is the first place in it that is aligned for the arguments and their arrays */
+    size_t allocated;
 } evqi_block;
 
 struct evq_object {
     evq_event event;
+    uint64_t key; /* of its type */
     evqi_block block;
     evqi_memory memory;
 };
@@ -22,8 +26,13 @@ struct evq_object {
 /* `allocator` may be NULL. */
 evq_status evqi_memory_from(evqi_memory *memory, const evq_allocator *allocator, evq_error *error);
 
-/* Allocates for an event of `type`, or reports why not and returns NULL. */
-void *evqi_allocate_for(evqi_memory *memory, size_t size, const evq_type_info *type, evq_error *error);
+/* Makes an empty block for an event of `type`. EVQ_ERROR_MEMORY. */
+evq_status evqi_block_allocate(evqi_block *block, evqi_memory *memory, size_t capacity,
+                               const evq_type_info *type, evq_error *error);
+
+static inline void evqi_block_release(const evqi_block *block, evqi_memory *memory) {
+    evqi_memory_release(memory, block->allocation, block->allocated);
+}
 
 /* Copies the arguments of the object's event to a new block, with at least `spare` bytes free. The block that
  * it had before is the caller's to release. */

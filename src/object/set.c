@@ -17,7 +17,7 @@ typedef struct edit {
 } edit;
 
 static evq_status begin_edit(edit *e, const char *path) {
-    if (e->object) return evqi_locate(&e->object->event, path, e->wanted, &e->location, e->error);
+    if (e->object) return evqi_locate(evq_object_event(e->object), path, e->wanted, &e->location, e->error);
     evqi_error_set(e->error, EVQ_ERROR_ARGUMENT, "the object is NULL");
     return EVQ_ERROR_ARGUMENT;
 }
@@ -41,7 +41,7 @@ static char *take_free_bytes(edit *e, size_t size) {
 
 static evq_status finish_edit(edit *e, const void *value, size_t size) {
     memcpy((char *)e->location.place, value, size);
-    evqi_memory_release(&e->object->memory, e->old_block.bytes, e->old_block.capacity);
+    evqi_block_release(&e->old_block, &e->object->memory);
     return EVQ_OK;
 }
 

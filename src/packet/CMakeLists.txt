@@ -1,1 +1,1 @@
-target_sources(evq PRIVATE packet.c packet_read.c packet_write.c)
+target_sources(evq PRIVATE hello.c packet.c packet_read.c packet_write.c)

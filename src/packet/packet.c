@@ -1,22 +1,23 @@
 /* Whole packets, from the reflection tables: an id and then the arguments. */
+#include "packet/packet.h"
+
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/event.h"
+#include "base/schema.h"
 #include "packet/values.h"
 
-enum { ID_SIZE = 4, HELLO_VERSION_AT = 4, HELLO_FINGERPRINT_AT = 8 };
-static const uint8_t hello_magic[] = {'E', 'V', 'Q', 'P'};
+enum { ID_SIZE = 4 };
 
-static evq_status check_writer(const evq_writer *writer, evq_error *error) {
+evq_status evqi_check_writer(const evq_writer *writer, evq_error *error) {
     if (!writer) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the writer is NULL");
     if (writer->data ? writer->size <= writer->capacity : !writer->capacity) return EVQ_OK;
     return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the writer's %s",
                           writer->data ? "size is past its capacity" : "buffer is NULL");
 }
 
-/* Also checks that there are `size` bytes left for `what`. */
-static evq_status check_reader(const evq_reader *reader, size_t size, const char *what, evq_error *error) {
+evq_status evqi_check_reader(const evq_reader *reader, size_t size, const char *what, evq_error *error) {
     if (!reader) return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the reader is NULL");
     if (!reader->data && reader->size)
         return evqi_error_set(error, EVQ_ERROR_ARGUMENT, "the reader's data is NULL");
@@ -29,13 +30,18 @@ static evq_status check_reader(const evq_reader *reader, size_t size, const char
                           reader->position, reader->size - reader->position, size);
 }
 
+static evq_status check_has_packets(const evq_type_info *type, evq_status status, evq_error *error) {
+    if (!type->is_query) return evqi_check_serializable(type, status, error);
+    return evqi_error_set(error, status, "`%s` is a query, so it has no packets", type->name);
+}
+
 evq_status evq_encode(evq_writer *writer, const evq_event *event, evq_error *error) {
-    evq_status status = check_writer(writer, error);
+    evq_status status = evqi_check_writer(writer, error);
     if (!status) status = evqi_event_check(event, error);
     if (status) return status;
     const evq_type_info *type = &event->schema->types[event->type];
     const size_t start = writer->size;
-    status = evqi_check_serializable(type, EVQ_ERROR_VALUE, error);
+    status = check_has_packets(type, EVQ_ERROR_VALUE, error);
     if (!status) status = evqi_values_write(writer, ID_SIZE, type, event->args, error);
     if (!status && writer->data) EVQ_PUT(writer->data + start, type->id);
     return status;
@@ -71,17 +77,37 @@ static evq_type type_with_id(const evq_schema *schema, const evq_type *by_id, ui
     return EVQ_NO_TYPE;
 }
 
+/* Modules are generated apart, so two can have one id. Such a packet is refused, rather than guessed at. */
+static evq_status find_among_modules(const evq_reader *reader, const evq_schema *schema, uint32_t id,
+                                     evq_type *type, evq_error *error) {
+    *type = EVQ_NO_TYPE;
+    for (evq_type each = 0; each < schema->type_count; each++) {
+        if (schema->types[each].id != id || !evqi_type_is_serialized(&schema->types[each])) continue;
+        if (*type != EVQ_NO_TYPE) {
+            return evqi_error_set(
+                error, EVQ_ERROR_INCOMPATIBLE,
+                "the packet at byte %zu could be `%s` or `%s`: decode it with its own module's schema",
+                reader->position, schema->types[*type].name, schema->types[each].name);
+        }
+        *type = each;
+    }
+    return EVQ_OK;
+}
+
 /* Finds the type of the next packet. */
 static evq_status peek(const evq_reader *reader, const evq_schema *schema, const evq_type *by_id,
                        evq_type *type, evq_error *error) {
     evq_status status = evqi_schema_check_version(schema, error);
-    if (!status) status = check_reader(reader, ID_SIZE, "a packet's id", error);
+    if (!status) status = evqi_check_reader(reader, ID_SIZE, "a packet's id", error);
     if (status) return status;
     uint32_t id = 0;
     EVQ_GET(reader->data + reader->position, id);
-    *type = type_with_id(schema, by_id, id);
-    if (*type != EVQ_NO_TYPE)
-        return evqi_check_serializable(&schema->types[*type], EVQ_ERROR_MALFORMED, error);
+    if (!schema->module_count) {
+        *type = type_with_id(schema, by_id, id);
+    } else if (find_among_modules(reader, schema, id, type, error)) {
+        return EVQ_ERROR_INCOMPATIBLE;
+    }
+    if (*type != EVQ_NO_TYPE) return check_has_packets(&schema->types[*type], EVQ_ERROR_MALFORMED, error);
     return evqi_error_set(
         error, EVQ_ERROR_INCOMPATIBLE,
         "cannot decode the packet at byte %zu: schema `%s` has no event with id 0x%08" PRIx32,
@@ -132,51 +158,4 @@ evq_status evq_wire_decode(evq_reader *reader, const evq_schema *schema, const e
 
 evq_status evq_decode(evq_reader *reader, const evq_schema *schema, evq_event *event, evq_error *error) {
     return evq_wire_decode(reader, schema, NULL, event, error);
-}
-
-evq_status evq_encode_hello(evq_writer *writer, const evq_schema *schema, evq_error *error) {
-    evq_status status = check_writer(writer, error);
-    if (!status) status = evqi_schema_check_version(schema, error);
-    if (status) return status;
-    if (writer->data) {
-        if (writer->capacity - writer->size < EVQ_HELLO_SIZE) {
-            return evqi_error_set(error, EVQ_ERROR_SPACE,
-                                  "a hello needs %d bytes and the buffer has %zu left", EVQ_HELLO_SIZE,
-                                  writer->capacity - writer->size);
-        }
-        uint8_t *at = writer->data + writer->size;
-        const uint32_t version = EVQ_PACKET_VERSION;
-        memcpy(at, hello_magic, sizeof hello_magic);
-        EVQ_PUT(at + HELLO_VERSION_AT, version);
-        EVQ_PUT(at + HELLO_FINGERPRINT_AT, schema->fingerprint);
-    }
-    writer->size += EVQ_HELLO_SIZE;
-    return EVQ_OK;
-}
-
-evq_status evq_decode_hello(evq_reader *reader, const evq_schema *schema, evq_error *error) {
-    evq_status status = evqi_schema_check_version(schema, error);
-    if (!status) status = check_reader(reader, EVQ_HELLO_SIZE, "a hello", error);
-    if (status) return status;
-    const uint8_t *at = reader->data + reader->position;
-    uint32_t version = 0;
-    uint64_t fingerprint = 0;
-    EVQ_GET(at + HELLO_VERSION_AT, version);
-    EVQ_GET(at + HELLO_FINGERPRINT_AT, fingerprint);
-    if (memcmp(at, hello_magic, sizeof hello_magic) != 0) {
-        return evqi_error_set(error, EVQ_ERROR_MALFORMED, "there is no evq hello at byte %zu",
-                              reader->position);
-    }
-    if (version != EVQ_PACKET_VERSION) {
-        return evqi_error_set(error, EVQ_ERROR_INCOMPATIBLE,
-                              "the peer's packets are version %" PRIu32 " and this library's are version %d",
-                              version, EVQ_PACKET_VERSION);
-    }
-    if (fingerprint != schema->fingerprint) {
-        return evqi_error_set(error, EVQ_ERROR_INCOMPATIBLE,
-                              "the peer's schema has fingerprint %016" PRIx64 " and `%s` has %016" PRIx64,
-                              fingerprint, schema->name, schema->fingerprint);
-    }
-    reader->position += EVQ_HELLO_SIZE;
-    return EVQ_OK;
 }

@@ -105,8 +105,7 @@ static evq_status convert_enum(const conversion *c, const evq_enum_info *from, c
 
 static bool kind_converts(const evq_field *from_field, const evq_field *to_field) {
     const evq_kind from = (evq_kind)from_field->kind, to = (evq_kind)to_field->kind;
-    if (from == EVQ_KIND_ENUM && to == EVQ_KIND_ENUM)
-        return !from_field->enum_info->is_flags || to_field->enum_info->is_flags;
+    if (evqi_is_flags(from_field)) return evqi_is_flags(to_field);
     if (evqi_kind_is_integer(from)) return evqi_kind_is_number(to);
     return from == to || (evqi_kind_is_float(from) && evqi_kind_is_float(to));
 }
@@ -121,8 +120,7 @@ static void append_spelling(evq_error *error, const char *before, const evq_fiel
     const char *name = evqi_kind_name((evq_kind)field->kind);
     if (field->kind == EVQ_KIND_ENUM) name = field->enum_info->name;
     if (field->kind == EVQ_KIND_STRUCT) name = field->struct_info->name;
-    const bool is_flags = field->kind == EVQ_KIND_ENUM && field->enum_info->is_flags;
-    evqi_error_append(error, "%s%s%s", before, is_flags ? "@flags " : "", name);
+    evqi_error_append(error, "%s%s%s", before, evqi_is_flags(field) ? "@flags " : "", name);
     if (field->shape == EVQ_SHAPE_FIXED_ARRAY) evqi_error_append(error, "[%" PRIu32 "]", field->length);
     if (field->shape == EVQ_SHAPE_VARIABLE_ARRAY) evqi_error_append(error, "[]");
 }

@@ -1,4 +1,5 @@
 evq_add_test(json SOURCES test_json.c LINK every_events)
+evq_add_test(json_modules SOURCES test_modules.c LINK saga_events)
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()

@@ -1,6 +1,10 @@
 evq_add_events(every_events every.def)
+evq_add_events(realm_events realm.def)
+target_include_directories(realm_events PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+evq_add_events(saga_events saga.def IMPORTS realm_events)
 
 evq_add_test(packet SOURCES test_packet.c LINK every_events)
+evq_add_test(packet_modules SOURCES test_modules.c LINK saga_events)
 
 # It calls internal functions, which a shared library does not export.
 if(NOT BUILD_SHARED_LIBS)

@@ -246,8 +246,8 @@ static void a_hello_refuses_another_schema_or_version(void **state) {
     assert_ok(evq_decode_hello(&reader, &every_schema, &error));
     assert_int_equal(reader.position, EVQ_HELLO_SIZE);
     reader.position = 0;
-    file.bytes[4] = 2;
-    assert_refused(evq_decode_hello(&reader, &every_schema, &error), EVQ_ERROR_INCOMPATIBLE, "version 2");
+    file.bytes[4] = 3;
+    assert_refused(evq_decode_hello(&reader, &every_schema, &error), EVQ_ERROR_INCOMPATIBLE, "version 3");
     file.bytes[0] = 0;
     assert_refused(evq_decode_hello(&reader, &every_schema, &error), EVQ_ERROR_MALFORMED, "no evq hello");
     evq_writer writer = evq_make_writer(buffer, EVQ_HELLO_SIZE - 1);

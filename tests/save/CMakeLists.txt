@@ -4,6 +4,8 @@ evq_add_test(save SOURCES test_save.c LINK every_events)
 evq_add_test(save_file SOURCES test_file.c LINK every_events)
 evq_add_test(save_checksum SOURCES test_checksum.c LINK every_events)
 evq_add_test(save_migration SOURCES test_migration.c LINK every_events patched_events)
+evq_add_test(save_modules SOURCES test_modules.c LINK every_events saga_events)
+evq_add_test(save_merge SOURCES test_merge.c LINK every_events saga_events)
 evq_add_test(save_untrusted SOURCES test_untrusted.c LINK every_events)
 
 include(../codegen/Pytest.cmake)
