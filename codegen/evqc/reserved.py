@@ -46,12 +46,14 @@ _STANDARD_FAMILIES = re.compile(
     r"|U?L?LONG|FLT|L?DBL|RAND|PATH|NAME|FILENAME)_(?:MIN|MAX|WIDTH|C)"
     r"|(?:evqi?|EVQI?)_.*[^_]"
 )
-# Macros in lower case that expand to something other than a name: Qt's, then POSIX's, then Windows'.
-_LOWER_MACROS = re.compile(
+# Macros not in capitals that expand to something other than a name: Qt's, then POSIX's, then Windows'.
+_OTHER_MACROS = re.compile(
     r"slots|signals|emit|forever"
     r"|(?:icmp6?|if[acr]|mld|nd|rr|s6|sa|sched|si|sigev|st|ut)_\w+|d_ino|msg_cbytes|nsaddr|hostalias"
     r"|(?:chx|cmb|ctl|edt|frm|grp|ico|lst|psh|rad|rct|scr|stc)[0-9]+|ctlFirst|ctlLast|exception_(?:code|info)"
-    r"|cbNDRContext|tag_inner_PROPVARIANT|(?:c|dw|sz)_?[A-Z]{3}\w*"
+    r"|cbNDRContext|tag_inner_PROPVARIANT|(?:c|dw|sz)_?[A-Z]{3}\w*|pshHelp|LPTx|\w*EEInfo\w+"
+    r"|Exception(?:Collided|Continue|Execute|Nested)\w+|Rpc(?:Try|End)?Finally|Rpc(?:Try|End)Except"
+    r"|GetExceptionInformation|(?!I_Rpc|CommDlg_|Shell_)[A-Z]\w*_\w*"
 )
 _IMPLEMENTATION = re.compile(r"_[A-Z_]")
 
@@ -72,9 +74,9 @@ def belongs_to_compiler(word: str) -> bool:
 def may_be_macro(word: str) -> str | None:
     """Where another header may have made this name a macro: anywhere, or outside Windows.
 
-    Windows' macros in mixed case turn one name into another, as GetMessage into GetMessageW. That is
+    Most of Windows' macros in mixed case turn one name into another, as GetMessage into GetMessageW. That is
     harmless, and code which uses the member expects it.
     """
-    if word.isupper() or _LOWER_MACROS.fullmatch(word):
+    if word.isupper() or _OTHER_MACROS.fullmatch(word):
         return "anywhere"
     return "outside Windows" if word[0].isupper() else None
