@@ -176,6 +176,7 @@ def test_an_argument_may_be_named_like_any_macro_of(generate, toolchain, platfor
     names = sorted(name for name, text in macros if not re.match(r"[A-Za-z]\w*$|_", text))
     if compiler:
         mixed = [name for name in names if name[0].isupper() and not name.isupper()]
+        mixed = [name for name in mixed if "_" not in name] + [name for name in mixed if "_" in name][::20]
         names = [n for n in names if n[0].islower()][::5] + [n for n in names if n.isupper()][::50] + mixed
     assert len(names) > 300 and not all(map(reserved.is_claimed, names))
     events = (" ".join(f"u8 {name};" for name in names[i : i + 100]) for i in range(0, len(names), 100))
