@@ -92,6 +92,25 @@ void record_and_replay(Scene &s) {
     evq_replay_stop(s.bus);
 }
 
+// Some entities leave the world and come back, with their events.
+void stream_out_and_in(Scene &s) {
+    constexpr uint32_t count = 8;
+    evq_target targets[count];
+    for (evq_target &target : targets) target = s.any_event();
+    if (evq_save_targets_stream(s.bus, targets, count, to_buffer(s), nullptr) != EVQ_OK) return;
+    for (const evq_target target : targets) evq_cancel_target(s.bus, target);
+    evq_merge_options options = {};
+    options.map = [](evq_target saved, void *) { return saved; };
+    options.on_merged = [](evq_handle, evq_handle merged, void *user) {
+        Scene &scene = *static_cast<Scene *>(user);
+        evq_pending pending;
+        if (evq_get_pending(scene.bus, merged, &pending)) scene.events[pending.event.target] = merged;
+    };
+    options.user = &s;
+    if (evq_merge(s.bus, s.buffer.data(), s.buffer.size(), &options, nullptr) == EVQ_OK) return;
+    for (const evq_target target : targets) s.refill_target(static_cast<uint32_t>(target));
+}
+
 void post_all(Scene &s) {
     for (uint32_t i = 0; i < s.events.size(); i++) s.post(i);
 }
@@ -195,6 +214,7 @@ const std::vector<Call> &small_calls() {
             evq_resume_target(s.bus, index);
         }},
         {"evq_visit_target", [](Scene &s) { evq_visit_target(s.bus, s.any_event(), go_on, nullptr); }},
+        {"evq_save_targets and evq_merge", stream_out_and_in},
         {"evq_get_pending", [](Scene &s) {
             evq_pending pending;
             evq_get_pending(s.bus, s.events[s.any_event()], &pending);

@@ -1,13 +1,18 @@
 // scaling/connections: end 4,000 or 40,000 C++ connections in random order, whose handlers are in a fixed
 // block.
+// scaling/streaming: save, forget and merge under new ids 100 entities of five events each, among 10^4 or
+// 10^5 other events.
 #include "growth.hpp"
 #include "harness/bus.hpp"
 
 #include "crowd_events.h"
 
 #include <evq/evq.hpp>
+#include <evq/save.h>
 
+#include <numeric>
 #include <random>
+#include <utility>
 
 namespace {
 
@@ -34,8 +39,42 @@ std::vector<Figure> measure_connections() {
     return growths.figures();
 }
 
+double time_streaming(uint32_t others) {
+    constexpr uint32_t entities = 100, rounds = 20;
+    const evq::bus bus(crowd_schema);
+    std::mt19937 random(1);
+    for (uint32_t i = 0; i < others + 5 * entities; i++) {
+        const evq_target target = i < others ? i : others + i % entities;
+        crowd_post_item(bus, target, {i}, evq_after(1 + static_cast<evq_time>(random() % 10'000'000)));
+    }
+    std::vector<evq_target> targets(entities);
+    std::iota(targets.begin(), targets.end(), others);
+    std::vector<char> save(64 << 10);
+    evq_merge_options options = {};
+    options.map = [](evq_target saved, void *) { return saved + entities; };
+    const auto stream = [&] {
+        evq_save_info info;
+        evq_save_targets(bus, targets.data(), entities, save.data(), save.size(), &info);
+        for (evq_target &target : targets) evq_forget(bus, std::exchange(target, target + entities));
+        evq_merge(bus, save.data(), static_cast<size_t>(info.size), &options, &info);
+        require(info.events == 5 * entities, "could not stream");
+    };
+    return time_of([&] {
+               for (uint32_t round = 0; round < rounds; round++) stream();
+           }) /
+           rounds;
+}
+
+std::vector<Figure> measure_streaming() {
+    Growths growths;
+    growths.take({{"streaming 100 entities", 0}},
+                 [](bool is_large) { return std::vector{time_streaming(is_large ? 100'000 : 10'000)}; });
+    return growths.figures();
+}
+
 } // namespace
 
 void add_special(Workloads &workloads) {
     workloads.push_back(survey("scaling/connections", measure_connections));
+    workloads.push_back(survey("scaling/streaming", measure_streaming));
 }

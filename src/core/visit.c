@@ -66,6 +66,8 @@ typedef union chosen {
     uint64_t handle;
 } chosen;
 
+/* With too little room for them all, they are visited in rounds. Each takes the earliest that come after the
+ * last round's: whenever `events` fills, its later half is dropped. */
 typedef struct selection {
     evq_bus *bus;
     const evq_target *targets;
@@ -73,34 +75,42 @@ typedef struct selection {
     evq_type type;
     chosen *events;
     size_t count, capacity;
+    evqi_entry last;          /* of the round before, if its handle is not 0 */
+    const evqi_record *limit; /* the latest that this round can take, or NULL if it has dropped none */
     evqi_entry_visitor visitor;
     void *user;
 } selection;
 
-static void choose(evqi_record *record, void *user) {
-    selection *s = user;
-    if (s->count < s->capacity) s->events[s->count].record = record;
-    s->count++;
-}
-
-static void choose_all(selection *s) {
+static void go_through(selection *s, evqi_record_visitor visitor) {
+    evqi_queue_index_fresh(&s->bus->queue);
     s->count = 0;
     for (size_t i = 0; i < s->target_count; i++)
-        evqi_index_visit_target(&s->bus->queue.index, &s->bus->types, s->targets[i], s->type, choose, s);
+        evqi_index_visit_target(&s->bus->queue.index, &s->bus->types, s->targets[i], s->type, visitor, s);
 }
 
-static evq_time time_left_of(const evq_bus *bus, const evqi_record *record) {
-    const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
-    return evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
+static void count_chosen(evqi_record *record, void *user) {
+    (void)record;
+    ((selection *)user)->count++;
+}
+
+static bool entry_is_visited_before(const evq_bus *bus, const evqi_entry *a, const evqi_entry *b) {
+    if (a->phase != b->phase) return a->phase < b->phase;
+    if (evqi_entry_is_paused(a) != evqi_entry_is_paused(b)) return evqi_entry_is_paused(b);
+    const evq_time clock = bus->phases[a->phase].clock;
+    const evq_time a_left = evqi_entry_time_left(a, clock), b_left = evqi_entry_time_left(b, clock);
+    if (a_left != b_left) return a_left < b_left;
+    if (a->priority != b->priority) return a->priority > b->priority;
+    return a->order != b->order ? a->order < b->order : a->handle < b->handle;
+}
+
+static bool record_is_visited_before(const evq_bus *bus, const evqi_record *a, const evqi_record *b) {
+    const evqi_entry first = evqi_queue_entry(&bus->queue, a), second = evqi_queue_entry(&bus->queue, b);
+    return entry_is_visited_before(bus, &first, &second);
 }
 
 static bool is_visited_before(void *items, size_t first, size_t second) {
     const selection *s = items;
-    const evqi_record *a = s->events[first].record, *b = s->events[second].record;
-    if (a->phase != b->phase) return a->phase < b->phase;
-    if ((a->flags ^ b->flags) & EVQI_IS_PAUSED) return b->flags & EVQI_IS_PAUSED;
-    const evq_time a_left = time_left_of(s->bus, a), b_left = time_left_of(s->bus, b);
-    return a_left != b_left ? a_left < b_left : evqi_ranks_before(a, b);
+    return record_is_visited_before(s->bus, s->events[first].record, s->events[second].record);
 }
 
 static void swap_chosen(void *items, size_t a, size_t b) {
@@ -110,17 +120,39 @@ static void swap_chosen(void *items, size_t a, size_t b) {
     events[b] = kept;
 }
 
-static void visit_chosen(selection *s) {
-    const uint64_t first_new = s->bus->queue.serial;
+static void sort_chosen(selection *s) {
     evqi_sort((evqi_sequence){s, is_visited_before, swap_chosen}, s->count);
+}
+
+static void choose(evqi_record *record, void *user) {
+    selection *s = user;
+    if (s->last.handle) {
+        const evqi_entry entry = evqi_queue_entry(&s->bus->queue, record);
+        if (!entry_is_visited_before(s->bus, &s->last, &entry)) return;
+    }
+    if (s->count == s->capacity) {
+        sort_chosen(s);
+        s->count /= 2;
+        s->limit = s->events[s->count - 1].record;
+    }
+    if (!s->limit || record_is_visited_before(s->bus, record, s->limit))
+        s->events[s->count++].record = record;
+}
+
+/* Returns whether another is needed. */
+static bool visit_round(selection *s, uint64_t first_new) {
+    s->limit = NULL;
+    go_through(s, choose);
+    sort_chosen(s);
+    if (s->limit) s->last = evqi_queue_entry(&s->bus->queue, s->limit);
     for (size_t i = 0; i < s->count; i++) s->events[i].handle = s->events[i].record->handle;
-    begin_visit(s->bus);
     for (size_t i = 0; i < s->count; i++) {
         evqi_entry entry;
-        if (!evqi_find_entry(s->bus, (evq_handle){s->events[i].handle}, &entry)) continue;
-        if (entry.order < first_new && !s->visitor(&entry, s->user)) break;
+        const bool is_named_twice = i && s->events[i].handle == s->events[i - 1].handle;
+        if (is_named_twice || !evqi_find_entry(s->bus, (evq_handle){s->events[i].handle}, &entry)) continue;
+        if (entry.order < first_new && !s->visitor(&entry, s->user)) return false;
     }
-    end_visit(s->bus);
+    return s->limit != NULL;
 }
 
 static bool visit_if_selected(const evqi_entry *entry, void *user) {
@@ -133,21 +165,31 @@ static bool visit_if_selected(const evqi_entry *entry, void *user) {
 
 void evqi_visit_targets(evq_bus *bus, const evq_target *targets, size_t count, evq_type type,
                         evqi_entry_visitor visitor, void *user) {
-    chosen on_stack[64];
-    selection s = {bus, targets, count, type, on_stack, 0, sizeof on_stack / sizeof *on_stack, visitor, user};
-    evqi_queue_index_fresh(&bus->queue);
-    choose_all(&s);
-    if (s.count > s.capacity) {
+    chosen on_stack[128];
+    selection s = {bus,
+                   targets,
+                   count,
+                   type,
+                   on_stack,
+                   .capacity = sizeof on_stack / sizeof *on_stack,
+                   .visitor = visitor,
+                   .user = user};
+    go_through(&s, count_chosen);
+    chosen *all =
+        s.count > s.capacity ? evqi_heap_allocate(&bus->heap, s.count * sizeof *all, EVQI_FOR_SPEED) : NULL;
+    if (all) {
+        s.events = all;
         s.capacity = s.count;
-        s.events = evqi_heap_allocate(&bus->heap, s.count * sizeof *s.events, EVQI_FOR_SPEED);
-        if (!s.events) {
-            evqi_visit_in_order(bus, visit_if_selected, &s);
-            return;
-        }
-        choose_all(&s);
+    } else if ((uint64_t)s.count / s.capacity * s.count > (uint64_t)bus->queue.pending * count) {
+        /* They are so many that going through every event once is less work than the rounds. */
+        evqi_visit_in_order(bus, visit_if_selected, &s);
+        return;
     }
-    visit_chosen(&s);
-    if (s.events != on_stack) evqi_heap_release(&bus->heap, s.events);
+    const uint64_t first_new = bus->queue.serial;
+    begin_visit(bus);
+    while (visit_round(&s, first_new)) continue;
+    end_visit(bus);
+    evqi_heap_release(&bus->heap, all);
 }
 
 /* ---- For the caller ---- */

@@ -22,7 +22,6 @@ typedef struct saving {
     evq_save_info info;
     evqi_schema_summary schema;
     uint64_t schema_size;
-    uint64_t last_handle; /* a target that is named twice has each of its events visited twice in a row */
     size_t largest_event;
     evqi_sink sink;
     evq_status status;
@@ -94,7 +93,6 @@ static evq_status put_event(const saving *s, evq_writer *writer, const evqi_entr
 /* ---- The two passes ---- */
 
 static void visit_saved(saving *s, bool is_in_order, evqi_entry_visitor visitor) {
-    s->last_handle = 0;
     if (s->is_partial) {
         evqi_visit_targets(s->bus, s->targets, s->target_count, EVQ_NO_TYPE, visitor, s);
     } else {
@@ -102,15 +100,8 @@ static void visit_saved(saving *s, bool is_in_order, evqi_entry_visitor visitor)
     }
 }
 
-static bool is_seen_again(saving *s, const evqi_entry *entry) {
-    const bool is_same = entry->handle == s->last_handle;
-    s->last_handle = entry->handle;
-    return is_same;
-}
-
 static bool measure_event(const evqi_entry *entry, void *user) {
     saving *s = user;
-    if (is_seen_again(s, entry)) return true;
     if (s->bus->schema->types[entry->type].is_local) {
         s->info.left_out++;
         return true;
@@ -140,7 +131,7 @@ static evq_status measure(saving *s) {
 
 static bool write_event(const evqi_entry *entry, void *user) {
     saving *s = user;
-    if (is_seen_again(s, entry) || s->bus->schema->types[entry->type].is_local) return true;
+    if (s->bus->schema->types[entry->type].is_local) return true;
     if (put_event(s, &s->sink.buffer, entry, NULL) == EVQ_OK) return true;
     return evqi_sink_flush(&s->sink) && put_event(s, &s->sink.buffer, entry, NULL) == EVQ_OK;
 }

@@ -1,8 +1,8 @@
-/* Any bytes, as a save. A load that fails must change nothing; one that succeeds must leave a bus that saves,
- * loads again to the same checksum, and runs. Most inputs are given true CRCs, to reach what lies behind
- * them.
+/* Any bytes, as a save, loaded or merged into a bus of one schema and into one of modules. A failure must
+ * change nothing; a success must leave a bus that saves, loads again to the same checksum, and runs. Most
+ * inputs are given true CRCs, to reach what lies behind them.
  *
- * Schema: tests/save/patched.def
+ * Schema: tests/save/patched.def tests/packet/realm.def tests/packet/saga.def
  * Seeds: tests/save/golden
  */
 #include <stdio.h>
@@ -13,6 +13,7 @@
 
 #include "base/crc.h"
 #include "patched_events.h"
+#include "saga_events.h"
 #include "save/seal.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))
@@ -49,22 +50,40 @@ static void check_loaded(evq_bus *bus) {
     evq_dispatch_some(bus, EVQ_ALL_PHASES, INT64_MAX, 100);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size < LEAST_SIZE) return 0;
-    uint8_t *bytes = memcpy(malloc(size), data, size);
-    const unsigned choices = data[size - 1];
-    if (choices % 8) {
-        seal_header(bytes, size);
-        poke(bytes, size - 4, evqi_crc(0, bytes, size - 4), 4);
+static bool is_wanted(const evq_pending *pending, void *user) {
+    (void)user;
+    return pending->time_left != 7;
+}
+
+static evq_target next_id(evq_target saved, void *user) {
+    (void)user;
+    return saved + 1;
+}
+
+enum { SEALS = 7, DROPS = 8, FROM_MEMORY = 16, MERGES = 32, MAPS = 64, HAS_OTHER_FIRST = 128 };
+
+static evq_status take_in(evq_bus *bus, const uint8_t *bytes, size_t size, unsigned choices) {
+    const evq_input input = {read_some, &(stream){bytes, size}};
+    if (choices & MERGES) {
+        const evq_merge_options options = {
+            .drop_unloadable = choices & DROPS, .filter = is_wanted, .map = choices & MAPS ? next_id : NULL};
+        return choices & FROM_MEMORY ? evq_merge(bus, bytes, size, &options, NULL)
+                                     : evq_merge_stream(bus, input, &options, NULL);
     }
-    const evq_load_options options = {.drop_unloadable = choices & 8};
-    evq_bus *bus = evq_create(&patched_schema, &(evq_config){.on_error = ignore});
-    patched_post_fresh(bus, 0, patched_make_fresh(1), evq_after(5));
+    const evq_load_options options = {.drop_unloadable = choices & DROPS};
+    return choices & FROM_MEMORY ? evq_load(bus, bytes, size, &options, NULL)
+                                 : evq_load_stream(bus, input, &options, NULL);
+}
+
+static void check_with(const evq_schema *first, const evq_schema *added, const uint8_t *bytes, size_t size,
+                       unsigned choices) {
+    evq_bus *bus = evq_create(first, &(evq_config){.on_error = ignore});
+    REQUIRE(evq_add_schema(bus, added) == EVQ_OK);
+    REQUIRE((first == added ? patched_post_fresh(bus, 0, patched_make_fresh(1), evq_after(5))
+                            : saga_post_tick(bus, 0, saga_make_tick(1), evq_after(5)))
+                .id);
     const uint64_t before = evq_checksum(bus);
-    const evq_status status =
-        choices & 16 ? evq_load(bus, bytes, size, &options, NULL)
-                     : evq_load_stream(bus, (evq_input){read_some, &(stream){bytes, size}}, &options, NULL);
-    free(bytes);
+    const evq_status status = take_in(bus, bytes, size, choices);
     REQUIRE(evq_get_stats(bus).peak_bytes < (4 << 20) + 100 * size);
     if (status == EVQ_OK) {
         check_loaded(bus);
@@ -72,5 +91,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         REQUIRE(evq_checksum(bus) == before);
     }
     evq_destroy(bus);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < LEAST_SIZE) return 0;
+    uint8_t *bytes = memcpy(malloc(size), data, size);
+    const unsigned choices = data[size - 1];
+    if (choices & SEALS) {
+        seal_header(bytes, size);
+        poke(bytes, size - 4, evqi_crc(0, bytes, size - 4), 4);
+    }
+    check_with(&patched_schema, &patched_schema, bytes, size, choices);
+    const bool is_swapped = choices & HAS_OTHER_FIRST;
+    check_with(is_swapped ? &saga_schema : &realm_schema, is_swapped ? &realm_schema : &saga_schema, bytes,
+               size, choices);
+    free(bytes);
     return 0;
 }

@@ -3,8 +3,7 @@
 
 #include "every_events.h"
 #include "packet/mods.h"
-#include "save/scene.h"
-#include "save/seal.h"
+#include "scene.h"
 
 static golden save_targets(evq_bus *bus, const evq_target *targets, size_t count) {
     golden save = {{0}, 0};
@@ -62,6 +61,32 @@ static void only_the_named_targets_are_saved_and_each_once(void **state) {
                        "`read` is NULL");
     evq_destroy(bus);
     evq_destroy(other);
+}
+
+static void a_full_bus_saves_the_same_bytes_for_its_targets(void **state) {
+    (void)state;
+    static char with_room[1 << 18], when_full[1 << 18];
+    const evq_target targets[] = {5, 3, 5, 1, 2, 4};
+    for (uint32_t count = 127; count < 3000; count = count < 130 ? count + 1 : 2 * count) {
+        uint64_t seed = count;
+        evq_bus *bus = make_bus_with(&realm_schema, (evq_config){.memory_cap = 512 << 10});
+        for (uint32_t n = 0; n < count; n++) {
+            const evq_when when = n % 7 ? evq_after(random_below(&seed, 20)) : evq_next_frame();
+            const evq_handle posted =
+                realm_post_tick(bus, 1 + n % 5, realm_make_tick(n),
+                                evq_with_priority(evq_with_phase(when, n % 2), n % 3 == 0));
+            if (n % 11 == 0) evq_pause(bus, posted);
+        }
+        evq_save_info info;
+        assert_done(bus, evq_save_targets(bus, targets, 6, with_room, sizeof with_room, &info));
+        while (realm_post_spark(bus, 9, evq_after(3)).id) continue;
+        assert_done(bus, evq_save_targets(bus, targets, 6, when_full, sizeof when_full, &info));
+        assert_int_equal(info.events, count);
+        /* Before the events is the serial, which has moved on, and after them the CRC. */
+        const size_t events_size = count * (size_t)50, start = (size_t)info.size - 4 - events_size;
+        assert_memory_equal(when_full + start, with_room + start, events_size);
+        evq_destroy(bus);
+    }
 }
 
 typedef struct history {
@@ -282,6 +307,7 @@ static void a_merge_is_recorded_and_replayed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_named_targets_are_saved_and_each_once),
+        cmocka_unit_test(a_full_bus_saves_the_same_bytes_for_its_targets),
         cmocka_unit_test(merged_events_go_on_as_they_would_have),
         cmocka_unit_test(ids_are_mapped_at_any_depth_after_the_filter),
         cmocka_unit_test(a_new_argument_keeps_its_default),

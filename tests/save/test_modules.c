@@ -3,8 +3,8 @@
 
 #include "every_events.h"
 #include "packet/mods.h"
-#include "save/scene.h"
-#include "save/seal.h"
+#include "scene.h"
+#include "seal.h"
 
 #define GOLDEN_MODULES EVQ_TEST_DIR "/golden/modules-v1.save"
 #define GOLDEN_FLAGS EVQ_TEST_DIR "/golden/flags-v2.save"

@@ -1,4 +1,6 @@
 /* Saving and loading under one schema. */
+#include <evq/snapshot.h>
+
 #include "scene.h"
 
 typedef struct journal {
@@ -148,6 +150,42 @@ static void a_handler_may_save_but_not_load(void **state) {
     evq_destroy(bus);
 }
 
+typedef struct checkpoint {
+    int countdown; /* the delivery in which to save */
+    golden save;
+    evq_handle held;
+    uint64_t heard; /* a hash of the deliveries since */
+} checkpoint;
+
+static evq_flow reach_checkpoint(const evq_event *event, void *user) {
+    checkpoint *c = user;
+    c->heard = random_bits(&(uint64_t){c->heard + (event->handle.id << 32) + (uint64_t)event->time});
+    if (--c->countdown) return EVQ_PASS;
+    c->held = every_post_empty(event->bus, 0, evq_with_phase(evq_next_frame(), event->phase));
+    c->save = save_of(event->bus);
+    c->heard = 0;
+    return EVQ_PASS;
+}
+
+static void a_handlers_save_goes_on_from_any_delivery(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 16; trial++) {
+        const evq_phase scope = trial % 2 ? EVQ_ALL_PHASES : EVERY_PHASE_GAMEPLAY;
+        checkpoint first = {.countdown = 1 + trial / 2}, second = {0};
+        evq_bus *scene = make_scene(), *bus = make_bus(&every_schema);
+        every_post_empty(scene, 1, evq_with_phase(evq_every(40), EVERY_PHASE_GAMEPLAY));
+        evq_on_any(scene, EVQ_ALL, reach_checkpoint, &first);
+        evq_on_any(bus, EVQ_ALL, reach_checkpoint, &second);
+        assert_done(scene, evq_dispatch_phase(scene, scope, 300));
+        assert_done(bus, load(bus, &first.save));
+        assert_done(bus, evq_dispatch_some(bus, scope, 300, SIZE_MAX - 1));
+        assert_true(evq_is_pending(bus, first.held));
+        assert_true(first.heard == second.heard && evq_checksum(bus) == evq_checksum(scene));
+        evq_destroy(scene);
+        evq_destroy(bus);
+    }
+}
+
 static void a_stream_is_read_to_the_end_of_the_save_and_no_further(void **state) {
     (void)state;
     evq_bus *bus = make_scene();
@@ -294,6 +332,21 @@ static void a_full_fixed_block_saves_and_an_emptied_one_loads(void **state) {
     evq_destroy(bus);
 }
 
+static void a_snapshot_keeps_nothing_of_events_that_have_gone(void **state) {
+    (void)state;
+    static const every_loot loot[40000];
+    evq_bus *bus = make_scene();
+    const size_t usual = evq_snapshot_size(bus);
+    for (size_t count = 1; count <= 40000; count *= 14) {
+        for (size_t i = 0; i < 1 + 4000 / count; i++)
+            every_post_chest(bus, 99, (every_chest_args){.drops = {loot, count}}, evq_after(5));
+        assert_true(evq_snapshot_size(bus) > usual + count * sizeof *loot);
+        evq_cancel_target(bus, 99);
+        assert_int_equal(evq_snapshot_size(bus), usual);
+    }
+    evq_destroy(bus);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_golden_file_is_what_is_written_and_it_loads),
@@ -302,12 +355,14 @@ int main(void) {
         cmocka_unit_test(local_events_are_left_out_and_counted),
         cmocka_unit_test(an_unfinished_dispatch_goes_on_after_loading),
         cmocka_unit_test(a_handler_may_save_but_not_load),
+        cmocka_unit_test(a_handlers_save_goes_on_from_any_delivery),
         cmocka_unit_test(a_stream_is_read_to_the_end_of_the_save_and_no_further),
         cmocka_unit_test(large_and_many_events_go_through_a_stream),
         cmocka_unit_test(only_a_large_event_needs_memory_to_go_to_a_stream),
         cmocka_unit_test(a_save_that_fails_writes_nothing),
         cmocka_unit_test(mistaken_calls_are_refused),
         cmocka_unit_test(a_full_fixed_block_saves_and_an_emptied_one_loads),
+        cmocka_unit_test(a_snapshot_keeps_nothing_of_events_that_have_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
