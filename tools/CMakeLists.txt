@@ -3,8 +3,8 @@ if(EVQ_NO_FILES)
 endif()
 
 add_executable(evq-log
-  evq-log/diff.c evq-log/dump.c evq-log/graph.c evq-log/input.c evq-log/main.c evq-log/print.c
-  evq-log/stats.c evq-log/trace.c evq-log/why.c)
+  evq-log/diff.c evq-log/dump.c evq-log/graph.c evq-log/input.c evq-log/main.c evq-log/names.c
+  evq-log/print.c evq-log/stats.c evq-log/trace.c evq-log/why.c)
 target_link_libraries(evq-log PRIVATE evq_internal)
 target_include_directories(evq-log PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(evq-log PRIVATE EVQ_BUILDING _CRT_SECURE_NO_WARNINGS

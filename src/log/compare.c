@@ -33,12 +33,6 @@ static bool flags_differ(const evqi_comparison *c, const char *what, bool a, boo
     return a != b && words_differ(c, what, a ? "on" : "off", b ? "on" : "off");
 }
 
-static bool are_same_type(const evq_schema *a_schema, evq_type a, const evq_schema *b_schema, evq_type b) {
-    if (a == EVQ_NO_TYPE || b == EVQ_NO_TYPE) return a == b;
-    return evqi_names_match(a_schema->types[a].name, b_schema->types[b].name,
-                            b_schema->types[b].former_names);
-}
-
 static bool phases_differ(const evqi_comparison *c, const evq_schema *a_schema, evq_phase a,
                           const evq_schema *b_schema, evq_phase b) {
     const char *a_name = a == EVQ_ALL_PHASES ? "all of them" : a_schema->phases[a].name;
@@ -46,8 +40,7 @@ static bool phases_differ(const evqi_comparison *c, const evq_schema *a_schema, 
     const evq_phase_info *phase = &b_schema->phases[b];
     /* A schema that declared no phases has no name to match. */
     if (a == 0 && a_schema->phase_count == 1 && strcmp(a_name, "main") == 0) return false;
-    return !evqi_names_match(a_name, phase->name, phase->former_names) &&
-           words_differ(c, "the phase", a_name, phase->name);
+    return !evqi_was_named(phase->former_names, a_name) && words_differ(c, "the phase", a_name, phase->name);
 }
 
 static bool schedules_differ(const evqi_comparison *c, const evq_pending *a, const evq_pending *b) {
@@ -71,7 +64,9 @@ static bool events_differ(const evqi_comparison *c, const evqi_item *a, const ev
     case EVQI_ITEM_SEND:
     case EVQI_ITEM_SAVED:
     case EVQI_ITEM_LOCAL:
-        if (evqi_args_differ(c, x, y) || schedules_differ(c, &a->subject->now, &b->subject->now)) return true;
+        if (evqi_args_differ(c, x, a->subject->recorded_as, y) ||
+            schedules_differ(c, &a->subject->now, &b->subject->now))
+            return true;
         break;
     case EVQI_ITEM_RESCHEDULE:
     case EVQI_ITEM_PAUSE:
@@ -84,6 +79,9 @@ static bool events_differ(const evqi_comparison *c, const evqi_item *a, const ev
             return true;
         break;
     case EVQI_ITEM_END:
+        if (a->subject->answer && b->subject->answer &&
+            evqi_args_differ(c, &a->subject->answer->now.event, NULL, &b->subject->answer->now.event))
+            return true;
         return a->outcome != b->outcome &&
                words_differ(c, "its fate", evq_fate_name(evqi_fate_of(a->outcome)),
                             evq_fate_name(evqi_fate_of(b->outcome)));
@@ -94,11 +92,6 @@ static bool events_differ(const evqi_comparison *c, const evqi_item *a, const ev
 
 static bool filters_differ(const evqi_comparison *c, const evqi_item *a, const evqi_item *b) {
     const evqi_filter *x = &a->filter, *y = &b->filter;
-    if (!are_same_type(a->schema, x->type, b->schema, y->type)) {
-        evqi_error_append(c->difference, "the type");
-        return evqi_tell_values(c, x->type == EVQ_NO_TYPE ? "any" : evq_type_name(a->schema, x->type),
-                                y->type == EVQ_NO_TYPE ? "any" : evq_type_name(b->schema, y->type));
-    }
     return flags_differ(c, "matching by target", x->has_target, y->has_target) ||
            flags_differ(c, "matching by sender", x->has_sender, y->has_sender) ||
            (x->has_target && unsigned_differ(c, "the target", x->target, y->target, "all")) ||
@@ -126,15 +119,20 @@ static bool details_differ(const evqi_comparison *c, const evqi_item *a, const e
         return signed_differ(c, "the time", a->now, b->now) ||
                phases_differ(c, a->schema, a->phase, b->schema, b->phase) ||
                unsigned_differ(c, "the budget", a->budget, b->budget, "none");
+    case EVQI_ITEM_RUN:
+        return flags_differ(c, "stepping", a->budget == 1, b->budget == 1) ||
+               signed_differ(c, "the end", a->now, b->now);
+    case EVQI_ITEM_ADD_MODULE:
+    case EVQI_ITEM_REMOVE_MODULE: return words_differ(c, "the module", a->module, b->module);
     case EVQI_ITEM_SAVE: return clocks_differ(c, a, b);
     default: return false;
     }
 }
 
-bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, const evqi_item *b) {
+bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, const evqi_item *b,
+                       bool has_same_type) {
     evq_error *difference = comparison->difference;
-    if (a->kind != b->kind || (a->subject && !are_same_type(a->schema, a->subject->now.event.type, b->schema,
-                                                            b->subject->now.event.type))) {
+    if (a->kind != b->kind || (a->subject && !has_same_type)) {
         evqi_error_append(difference, "%s comes ", comparison->first);
         evqi_error_append_item(difference, a);
         evqi_error_append(difference, ", but %s ", comparison->second);
@@ -142,9 +140,11 @@ bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, co
         return true;
     }
     /* The usual case writes no text, so a difference is found once to know and once more to tell. */
-    if (!details_differ(&(evqi_comparison){"", "", NULL}, a, b)) return false;
+    if (has_same_type && !details_differ(&(evqi_comparison){"", "", NULL}, a, b)) return false;
     evqi_error_append(difference, "in ");
     evqi_error_append_item(difference, a);
     evqi_error_append(difference, ", ");
-    return details_differ(comparison, a, b);
+    if (has_same_type) return details_differ(comparison, a, b);
+    evqi_error_append(difference, "the type");
+    return evqi_tell_values(comparison, evqi_item_type_name(a), evqi_item_type_name(b));
 }

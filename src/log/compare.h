@@ -11,17 +11,22 @@ typedef struct evqi_comparison {
     evq_error *difference;      /* a difference is added to this message */
 } evqi_comparison;
 
-bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, const evqi_item *b);
+/* Only the caller can tell whether their evqi_item_types match, since that depends on the other types too. */
+bool evqi_items_differ(const evqi_comparison *comparison, const evqi_item *a, const evqi_item *b,
+                       bool has_same_type);
 
-/* For two events of matching types. It is false if either lacks its arguments. */
-bool evqi_args_differ(const evqi_comparison *comparison, const evq_event *a, const evq_event *b);
+/* For two events of matching types. It is false if either lacks its arguments. `recorded_as` is NULL, or
+ * an older type for `a`, and then only as much is compared as that would hold. */
+bool evqi_args_differ(const evqi_comparison *comparison, const evq_event *a, const evq_type_info *recorded_as,
+                      const evq_event *b);
 
 /* Adds " is `a` in the first and `b` in the second", and returns true. */
 bool evqi_tell_values(const evqi_comparison *comparison, const char *a, const char *b);
 
-static inline bool evqi_names_match(const char *name, const char *later_name,
-                                    const char *const *former_names) {
-    return strcmp(name, later_name) == 0 || evqi_was_named(former_names, name);
+/* A type's name without its namespace. */
+static inline const char *evqi_plain_name(const char *name) {
+    const char *dot = strchr(name, '.');
+    return dot ? dot + 1 : name;
 }
 
 #endif

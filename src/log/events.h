@@ -8,15 +8,15 @@
 typedef struct evqi_events {
     evqi_memory *memory;
     size_t note_size;
-    uint64_t made;
+    uint64_t numbered;
     evqi_logged *oldest, *newest; /* of those that are pending; `newer` leads from one to the next */
-    evqi_logged **chains;
-    size_t chain_count, pending;
+    evqi_handles pending;
 } evqi_events;
 
-/* Gives the next number to a deep copy of `pending`. The caller has its one reference. */
-evq_status evqi_events_make(evqi_events *events, const evq_pending *pending, evqi_logged **made,
-                            evq_error *error);
+/* Makes an event without a number. It has a deep copy of its arguments, unless it `borrows` them. `tables`
+ * hold its schema, or are NULL if a bus does. The caller has its one reference. */
+evq_status evqi_events_make(evqi_events *events, const evq_pending *pending, evqi_tables *tables,
+                            bool borrows, evqi_logged **made, evq_error *error);
 
 static inline evqi_logged *evqi_logged_retain(evqi_logged *logged) {
     logged->references++;
@@ -30,7 +30,9 @@ void evqi_events_release(evqi_events *events, evqi_logged *logged);
 evq_status evqi_events_add(evqi_events *events, evqi_logged *logged, evq_error *error);
 void evqi_events_remove(evqi_events *events, evqi_logged *logged);
 
-evqi_logged *evqi_events_find(const evqi_events *events, uint64_t handle);
+static inline evqi_logged *evqi_events_find(const evqi_events *events, uint64_t handle) {
+    return (evqi_logged *)evqi_handles_find(&events->pending, handle);
+}
 
 /* Removes every pending event, and frees the table. */
 void evqi_events_clear(evqi_events *events);

@@ -9,8 +9,12 @@
 /* Of a block's checksum. */
 #define EVQI_BLOCK_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
+/* The version that brought modules, runs and answers. A log is in the first until it has one of those. */
+enum { EVQI_LOG_FIRST_VERSION = 1, EVQI_LOG_MODULES_VERSION = 2 };
+
 enum {
     EVQI_LOG_MAGIC_SIZE = 8,
+    EVQI_LOG_VERSION_SIZE = 4,
     EVQI_BLOCK_HEADER_SIZE = 16,
     EVQI_LARGEST_BLOCK = 1 << 30,
     EVQI_FILE_SLOTS = 127 /* slot 0 is "no file" */
@@ -20,7 +24,9 @@ typedef enum evqi_block_kind {
     EVQI_BLOCK_RECORDS = 1,
     EVQI_BLOCK_SAVE_PART,
     EVQI_BLOCK_SAVE_END,
-    EVQI_BLOCK_LOG_END
+    EVQI_BLOCK_LOG_END,
+    EVQI_BLOCK_ADD_MODULE,
+    EVQI_BLOCK_REMOVE_MODULE
 } evqi_block_kind;
 
 /* The low four bits of a record's first byte, and then what only a reader gives. */
@@ -42,6 +48,9 @@ typedef enum evqi_item_kind {
     EVQI_ITEM_DISPATCH_END,
     EVQI_ITEM_REPOST, /* of the type and arguments being delivered; a reader gives it as a POST */
     EVQI_ITEM_POLL,
+    EVQI_ITEM_RUN,
+    EVQI_ITEM_ADD_MODULE, /* those that are there at the start come after the first save's events */
+    EVQI_ITEM_REMOVE_MODULE,
     EVQI_ITEM_SAVE,
     EVQI_ITEM_SAVED, /* an event in that save */
     EVQI_ITEM_LOG_END
@@ -55,8 +64,12 @@ enum {
     EVQI_TAG_HANDLE = 0x20,
     EVQI_TAG_OPTIONS = 0x40,
     EVQI_TAG_NO_ARGS = 0x80,
-    EVQI_TAG_NAME = 0x10,   /* SITE */
-    EVQI_TAG_POLL = 0x10,   /* DISPATCH */
+    EVQI_TAG_NAME = 0x10, /* SITE */
+    EVQI_TAG_POLL = 0x10, /* DISPATCH */
+    EVQI_TAG_RUN = 0x20,
+    EVQI_TAG_FOREVER = 0x40,
+    EVQI_TAG_STEP = 0x80,
+    EVQI_TAG_ANSWER = 0x40, /* END */
     EVQI_TAG_MISSED = 0x10, /* DELIVER */
     EVQI_TAG_TARGET = 0x10, /* CANCEL_MATCHING and FORGET */
     EVQI_TAG_SENDER = 0x20

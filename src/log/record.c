@@ -26,15 +26,25 @@ static void count_dispatch(recorder *self, bool is_poll) {
     evqi_log_flush(&self->writer);
 }
 
+/* It stays attached, for evq_record_stop to find. */
+static void stop_observing(evqi_observer *observer) {
+    *observer = (evqi_observer){.destroy = observer->destroy, .next = observer->next};
+}
+
 EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
     evq_bus *bus = self->writer.bus;
     evqi_logged subject;
     const evqi_item item = evqi_item_of_call(bus, call, &subject);
-    evqi_log_write_item(&self->writer, &item);
+    if (item.kind == EVQI_ITEM_ADD_MODULE) {
+        if (!evqi_log_add_module(&self->writer, call->module)) stop_observing(&self->observer);
+    } else if (item.kind == EVQI_ITEM_REMOVE_MODULE) {
+        evqi_log_remove_module(&self->writer, call->module);
+    } else {
+        evqi_log_write_item(&self->writer, &item);
+    }
     self->is_sending = item.kind == EVQI_ITEM_SEND;
     self->is_cancelling = item.kind == EVQI_ITEM_CANCEL;
-    if (item.kind == EVQI_ITEM_DISPATCH || item.kind == EVQI_ITEM_POLL)
-        count_dispatch(self, item.kind == EVQI_ITEM_POLL);
+    if (evqi_item_begins_dispatch(&item)) count_dispatch(self, item.kind == EVQI_ITEM_POLL);
     if (item.kind == EVQI_ITEM_DISPATCH_END) self->is_dispatch_open = evqi_open_dispatch(bus).is_open;
 }
 
@@ -66,8 +76,12 @@ static void record_begin(evqi_observer *observer, const evq_event *event) {
 }
 
 static void record_end(evqi_observer *observer, const evq_event *event, evqi_outcome outcome) {
-    (void)event;
-    evqi_log_write_end(&((recorder *)observer)->writer, outcome);
+    evqi_log_writer *writer = &((recorder *)observer)->writer;
+    if (!writer->running && event->schema->types[event->type].is_query) {
+        evqi_log_write_answer(writer, event, outcome);
+    } else {
+        evqi_log_write_end(writer, outcome);
+    }
 }
 
 /* ---- Starting and stopping ---- */

@@ -3,7 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "base/schema.h"
+#include "core/modules.h"
 #include "core/visit.h"
+#include "log/module_blocks.h"
 #include "packet/values.h"
 #include "save/save.h"
 
@@ -38,6 +41,13 @@ void evqi_log_flush(evqi_log_writer *writer) {
 void evqi_log_finish(evqi_log_writer *writer) {
     evqi_log_flush(writer);
     write_block(writer, EVQI_BLOCK_LOG_END);
+}
+
+static void require_version(evqi_log_writer *writer, uint32_t version) {
+    if (writer->blocks.version >= version) return;
+    evqi_log_flush(writer);
+    if (writer->status == EVQ_OK && !evqi_write_later_version(&writer->blocks, version)) fail_output(writer);
+    writer->blocks.version = version;
 }
 
 /* Enlarges the block, which must be empty, to hold `size` bytes of payload. */
@@ -180,6 +190,84 @@ static void write_logged_event(evqi_log_writer *writer, evqi_item_kind kind, con
     if (reserve(writer, sizer.size)) try_event(writer, kind, pending);
 }
 
+void evqi_log_write_answer(evqi_log_writer *writer, const evq_event *event, evqi_outcome outcome) {
+    const evq_type_info *type = &event->schema->types[event->type];
+    evq_writer sizer = evq_make_sizer();
+    const bool can_store = !type->is_local && evqi_values_write(&sizer, 0, type, event->args, NULL) == EVQ_OK;
+    EVQI_ASSERT(!can_store || writer->blocks.version >= EVQI_LOG_MODULES_VERSION);
+    const bool has_room = can_store && reserve(writer, sizer.size);
+    evqi_log_write_end(writer, outcome);
+    if (has_room) {
+        evq_writer args = evq_make_writer(writer->at, room_left(writer));
+        evqi_values_write(&args, 0, type, event->args, NULL);
+        writer->at[-1] |= EVQI_TAG_ANSWER;
+        writer->at += args.size;
+    } else if (!can_store && !type->is_local) {
+        lose_args(writer, type, event->args);
+    }
+}
+
+/* ---- Modules ---- */
+
+static bool learn_types(evqi_log_writer *writer, evq_module module) {
+    const evq_schema *schema = evq_get_schema(writer->bus);
+    const size_t kept = writer->type_storage.size;
+    const uint64_t needed = (uint64_t)schema->type_count * sizeof(evqi_written_type);
+    if (needed > kept) {
+        if (evqi_buffer_reserve(&writer->type_storage, needed + kept, kept, NULL) != EVQ_OK) return false;
+        writer->types = (evqi_written_type *)(void *)writer->type_storage.data;
+    }
+    for (evq_type type = module.first_type; type < module.first_type + module.schema->type_count; type++) {
+        const evq_type_info *info = &schema->types[type];
+        size_t size;
+        const bool is_quick =
+            !info->is_local && evqi_values_are_plain(info, &size) && size <= EVQI_LONGEST_QUICK_ARGS;
+        writer->types[type] = (evqi_written_type){.plain_size = is_quick ? (uint32_t)size : UINT32_MAX};
+    }
+    return true;
+}
+
+static void write_module(evqi_log_writer *writer, evq_module module, evqi_block_kind kind) {
+    require_version(writer, EVQI_LOG_MODULES_VERSION);
+    evqi_log_flush(writer);
+    if (writer->status != EVQ_OK) return;
+    const bool is_added = kind == EVQI_BLOCK_ADD_MODULE;
+    evq_error error;
+    evqi_sink sink = {0};
+    evq_status status = evqi_module_block_write(writer->bus, module, is_added, &sink, &error);
+    if (status == EVQ_OK && reserve(writer, (size_t)evqi_sink_size(&sink))) {
+        sink = (evqi_sink){.buffer = evq_make_writer(writer->at, room_left(writer))};
+        status = evqi_module_block_write(writer->bus, module, is_added, &sink, &error);
+        writer->at += sink.buffer.size;
+    }
+    if (status != EVQ_OK) {
+        writer->status = evqi_fail(writer->bus, status, "cannot record module `%s`: %s", module.schema->name,
+                                   error.message);
+    }
+    write_block(writer, kind);
+}
+
+bool evqi_log_add_module(evqi_log_writer *writer, evq_module module) {
+    if (learn_types(writer, module)) {
+        write_module(writer, module, EVQI_BLOCK_ADD_MODULE);
+        return true;
+    }
+    evqi_log_flush(writer);
+    if (writer->status == EVQ_OK) writer->status = evqi_fail_for_memory(writer->bus, "record", "a module");
+    return false;
+}
+
+/* Files are known by their names' addresses, and the module's library may leave its own to another. So every
+ * site is written afresh. */
+void evqi_log_remove_module(evqi_log_writer *writer, evq_module module) {
+    static const char no_such_file[1];
+    write_module(writer, module, EVQI_BLOCK_REMOVE_MODULE);
+    const uint32_t count = evq_get_schema(writer->bus)->type_count;
+    for (evq_type type = 0; type < count; type++) writer->types[type].file = no_such_file;
+    for (uint32_t slot = 0; slot < EVQI_FILE_SLOTS; slot++) writer->files[slot] = NULL;
+    writer->next_slot = 0;
+}
+
 /* ---- Saves ---- */
 
 static bool write_save_bytes(const void *data, size_t size, void *user) {
@@ -197,23 +285,28 @@ static bool write_save_bytes(const void *data, size_t size, void *user) {
 
 static bool write_if_local(const evqi_entry *entry, void *user) {
     evqi_log_writer *writer = user;
-    const evq_bus *bus = writer->bus;
-    if (!bus->schema->types[entry->type].is_local) return true;
-    const evq_pending pending = evqi_pending_of(entry, evqi_clock(bus, entry->phase), bus->schema);
+    const evq_schema *schema = evq_get_schema(writer->bus);
+    if (!schema->types[entry->type].is_local) return true;
+    const evq_pending pending = evqi_pending_of(entry, evqi_clock(writer->bus, entry->phase), schema);
     write_logged_event(writer, EVQI_ITEM_LOCAL, &pending);
     return true;
 }
 
-static void write_save(evqi_log_writer *writer) {
+/* Returns whether it left out any @local events. */
+static bool write_save(evqi_log_writer *writer) {
     evqi_log_flush(writer);
-    if (writer->status != EVQ_OK) return;
+    if (writer->status != EVQ_OK) return false;
     evq_save_info info = {0};
     evq_error error;
     if (evqi_save_run(writer->bus, (evq_output){write_save_bytes, writer}, &info, &error) != EVQ_OK)
         writer->status = evqi_fail(writer->bus, error.status, "cannot record a save: %s", error.message);
     write_block(writer, EVQI_BLOCK_SAVE_END);
     writer->last_handle = evqi_next_serial(writer->bus) - 1;
-    if (info.left_out) evqi_visit_in_order(writer->bus, write_if_local, writer);
+    return info.left_out != 0;
+}
+
+static void write_locals(evqi_log_writer *writer) {
+    evqi_visit_in_order(writer->bus, write_if_local, writer);
 }
 
 /* ---- Other calls ---- */
@@ -245,6 +338,14 @@ static void write_dispatch(evqi_log_writer *writer, const evqi_item *item) {
     writer->at = at;
 }
 
+static void write_run(evqi_log_writer *writer, const evqi_item *item) {
+    require_version(writer, EVQI_LOG_MODULES_VERSION);
+    uint8_t *at = evqi_log_room(writer);
+    const unsigned end = item->budget == 1 ? EVQI_TAG_STEP : item->now == EVQ_FOREVER ? EVQI_TAG_FOREVER : 0U;
+    *at++ = (uint8_t)(EVQI_ITEM_DISPATCH | EVQI_TAG_RUN | end);
+    writer->at = end ? at : evqi_log_put_clock(writer, at, item->now);
+}
+
 void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
     switch (item->kind) {
     case EVQI_ITEM_POST:
@@ -259,36 +360,45 @@ void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item) {
     case EVQI_ITEM_CANCEL: evqi_log_write_handle(writer, item->kind, item->subject->now.event.handle); break;
     case EVQI_ITEM_CANCEL_MATCHING:
     case EVQI_ITEM_FORGET: write_filter(writer, item->kind, &item->filter); break;
-    case EVQI_ITEM_SAVE: write_save(writer); break;
+    case EVQI_ITEM_SAVE:
+        if (write_save(writer)) write_locals(writer);
+        break;
+    case EVQI_ITEM_RUN: write_run(writer, item); break;
     default: write_dispatch(writer, item); break;
     }
 }
 
 /* ---- Life cycle ---- */
 
-static size_t types_size(const evq_schema *schema) {
-    return ((size_t)schema->type_count + 1) * sizeof(evqi_written_type); /* never 0 */
+/* An answer comes in the middle of a delivery, which is too late to change the version. */
+static uint32_t first_version_for(const evq_schema *schema) {
+    bool needs_later = schema->module_count != 0;
+    for (evq_type type = 0; type < schema->type_count; type++)
+        needs_later |= schema->types[type].is_query && !schema->types[type].is_local;
+    return needs_later ? EVQI_LOG_MODULES_VERSION : EVQI_LOG_FIRST_VERSION;
 }
 
 evq_status evqi_log_writer_init(evqi_log_writer *writer, evq_bus *bus, evq_output output, bool is_file,
                                 size_t block_size) {
-    *writer = (evqi_log_writer){.bus = bus, .blocks = {.output = output}, .is_file = is_file};
-    writer->types = evqi_allocate(bus, types_size(bus->schema));
-    if (!writer->types) return evqi_fail_for_memory(bus, "start", "recording");
-    for (evq_type type = 0; type < bus->schema->type_count; type++) {
-        const evq_type_info *info = &bus->schema->types[type];
-        size_t size;
-        const bool is_quick =
-            !info->is_local && evqi_values_are_plain(info, &size) && size <= EVQI_LONGEST_QUICK_ARGS;
-        writer->types[type] = (evqi_written_type){.plain_size = is_quick ? (uint32_t)size : UINT32_MAX};
-    }
+    const evq_module first = evqi_first_module(evq_get_schema(bus));
+    *writer =
+        (evqi_log_writer){.bus = bus,
+                          .type_storage = {.memory = &bus->memory},
+                          .blocks = {.output = output, .version = first_version_for(evq_get_schema(bus))},
+                          .is_file = is_file};
+    if (!learn_types(writer, first)) return evqi_fail_for_memory(bus, "start", "recording");
     if (!grow_block(writer, block_size < SMALLEST_BLOCK ? SMALLEST_BLOCK : block_size)) return writer->status;
     if (!evqi_write_log_header(&writer->blocks)) fail_output(writer);
-    write_save(writer);
+    const bool has_locals = write_save(writer);
+    for (uint32_t at = 0; at < evqi_module_count(bus); at++) {
+        const evq_module module = evqi_module_at(bus, at);
+        if (module.schema != first.schema) evqi_log_add_module(writer, module);
+    }
+    if (has_locals) write_locals(writer);
     return writer->status;
 }
 
 void evqi_log_writer_destroy(evqi_log_writer *writer) {
-    evqi_release(writer->bus, writer->types, types_size(writer->bus->schema));
+    evqi_buffer_release(&writer->type_storage);
     evqi_release(writer->bus, writer->block.data, writer->block.size);
 }

@@ -21,9 +21,9 @@ typedef struct evqi_log_writer {
     uint64_t clock, last_handle; /* what numbers are relative to */
     const evq_event
         *running; /* the innermost delivery, if it is from the queue and none has been inside it */
-    evqi_written_type *types;
+    evqi_written_type *types; /* by the bus's numbers */
     evq_bus *bus;
-    evqi_buffer block;
+    evqi_buffer type_storage, block;
     evqi_block_writer blocks;
     evq_status status;
     bool is_file, has_lost_args;
@@ -39,7 +39,14 @@ void evqi_log_writer_destroy(evqi_log_writer *writer);
 void evqi_log_flush(evqi_log_writer *writer);
 void evqi_log_finish(evqi_log_writer *writer);
 
-/* Any item that a call gives. */
+/* False if there is no memory for the module's types, and then the writer can take no more records. */
+bool evqi_log_add_module(evqi_log_writer *writer, evq_module module);
+void evqi_log_remove_module(evqi_log_writer *writer, evq_module module);
+
+/* The end of a query, with its arguments as they are now. */
+void evqi_log_write_answer(evqi_log_writer *writer, const evq_event *event, evqi_outcome outcome);
+
+/* Any other item that a call gives. */
 void evqi_log_write_item(evqi_log_writer *writer, const evqi_item *item);
 
 /* A CANCEL or SWEPT. */

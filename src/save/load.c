@@ -86,18 +86,20 @@ static evq_status finish_load(evqi_load *load, evq_status status, evq_error *err
                           load->reader.size);
 }
 
-evq_status evqi_load_open(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
-    const evq_status status = evqi_save_open(&load->reader, source, &bus->memory, bus->schema, error);
-    if (status != EVQ_OK) return status;
+static evq_status match_schemas(evqi_load *load, evq_bus *bus, evq_error *error) {
     load->info.size = load->reader.size;
     return evqi_migration_init(&load->migration, load->reader.schema, bus->schema, &bus->memory, error);
 }
 
-evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
-    *load = (evqi_load){.options = load->options, .must_end = load->must_end};
+evq_status evqi_load_open(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
+    const evq_status status = evqi_save_open(&load->reader, source, &bus->memory, bus->schema, error);
+    return status == EVQ_OK ? match_schemas(load, bus, error) : status;
+}
+
+/* `status` is that of opening. */
+static evq_status load_events(evqi_load *load, evq_bus *bus, evq_status status, evq_error *error) {
     evqi_lock(bus);
     evqi_batch batch;
-    evq_status status = evqi_load_open(load, bus, source, error);
     if (status == EVQ_OK) status = begin(load, bus, &batch, error);
     const bool has_begun = status == EVQ_OK;
     while (status == EVQ_OK && load->reader.events_left) status = load_event(load, &batch, error);
@@ -105,6 +107,18 @@ evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq
     evqi_unlock(bus);
     if (has_begun) (status == EVQ_OK ? evqi_batch_replace : evqi_batch_abandon)(&batch);
     return status;
+}
+
+evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error) {
+    *load = (evqi_load){.options = load->options, .must_end = load->must_end};
+    evqi_lock(bus);
+    const evq_status status = evqi_load_open(load, bus, source, error);
+    evqi_unlock(bus);
+    return load_events(load, bus, status, error);
+}
+
+evq_status evqi_load_opened(evqi_load *load, evq_bus *bus, evq_error *error) {
+    return load_events(load, bus, match_schemas(load, bus, error), error);
 }
 
 void evqi_load_close(evqi_load *load) {

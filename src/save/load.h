@@ -19,6 +19,10 @@ typedef struct evqi_load {
 evq_status evqi_load_run(evqi_load *load, evq_bus *bus, evqi_source *source, evq_error *error);
 void evqi_load_close(evqi_load *load);
 
+/* The same for a save that the caller has opened in `load->reader`, with the rest zero but for the caller's.
+ */
+evq_status evqi_load_opened(evqi_load *load, evq_bus *bus, evq_error *error);
+
 /* Its steps, which a merge shares. The first reads up to the events. The second makes an entry today's, with
  * its arguments through `map` unless that is NULL. The third is for one that failed to: it returns EVQ_OK if
  * the options let it be dropped. */

@@ -162,7 +162,10 @@ static void on_end(evqi_observer *observer, const evq_event *event, evqi_outcome
     tracer->running = node->link;
     node->cause.fate = evqi_fate_of(outcome);
     if (evqi_nodes_find(&tracer->nodes, event->handle) == node) evqi_nodes_retire(&tracer->nodes, node);
-    if (tracer->is_polling && !tracer->running && outcome == EVQI_HANDLED) {
+    /* A release function may send during a poll, outside any delivery. */
+    const bool is_queued =
+        node->cause.origin != EVQ_ORIGIN_SENT && node->cause.origin != EVQ_ORIGIN_FORWARDED;
+    if (tracer->is_polling && is_queued && outcome == EVQI_HANDLED) {
         tracer->polled = node;
     } else {
         evqi_node_release(&tracer->nodes, node);

@@ -117,7 +117,7 @@ static void a_changed_type_keeps_every_value_or_refuses(void **state) {
 
 static bool differ(evq_event a, evq_event b) {
     evq_error difference = {EVQ_ERROR_DIVERGED, ""};
-    return evqi_args_differ(&(evqi_comparison){"in A", "in B", &difference}, &a, &b);
+    return evqi_args_differ(&(evqi_comparison){"in A", "in B", &difference}, &a, NULL, &b);
 }
 
 static void only_nans_compare_alike(void **state) {

@@ -1,6 +1,6 @@
 /* Any bytes, as a log: read as evq-log does, compared with itself, and replayed while being traced and
- * recorded. Checksums are mended first, or hardly any change would get past them.
- * Seeds: tests/log/golden
+ * recorded, with modules coming and going. Checksums are mended first, or hardly any change would get past
+ * them. Seeds: tests/log/golden
  */
 #define EVQ_BUILDING /* for the internal headers */
 
@@ -10,9 +10,9 @@
 
 #include "base/heap.h"
 #include "base/sink.h"
+#include "log/annex.h"
 #include "log/compare.h"
 #include "log/log_reader.h"
-#include "log/tour.h"
 #include "json/json_write.h"
 
 enum { FIRST_BLOCK = EVQI_LOG_MAGIC_SIZE + 4, MEMORY_CAP = 8 << 20 };
@@ -50,9 +50,11 @@ static void read_through(evq_reader bytes) {
     for (evqi_item item; evqi_log_next(&reader, &item, &error) == EVQ_OK && item.kind != EVQI_ITEM_LOG_END;) {
         error.message[0] = '\0';
         evqi_error_append_item(&error, &item);
-        if (evqi_items_differ(&(evqi_comparison){"here", "there", &error}, &item, &item)) abort();
+        if (evqi_items_differ(&(evqi_comparison){"here", "there", &error}, &item, &item, true)) abort();
         if (item.subject && item.subject->now.event.args)
             evqi_json_members(&(evqi_text){0}, &item.subject->now.event);
+        if (item.subject && item.subject->answer)
+            evqi_json_members(&(evqi_text){0}, &item.subject->answer->now.event);
     }
     evqi_log_close(&reader);
     if (heap.used) abort();
@@ -69,13 +71,20 @@ static bool discard(const void *data, size_t size, void *user) {
 }
 
 static void replay(evq_reader bytes) {
+    static annex modules[2];
+    if (!modules[0].schema) {
+        modules[0] = make_annex("annex", false);
+        modules[1] = make_annex("extra", false);
+    }
     evq_bus *bus = evq_create(
         &every_schema, &(evq_config){.memory_cap = MEMORY_CAP, .on_error = ignore, .runaway_limit = 1000});
     tour_listen(bus);
+    if (bytes.size > EVQI_LOG_MAGIC_SIZE && bytes.data[EVQI_LOG_MAGIC_SIZE] > 1)
+        annex_add(bus, modules[0].schema);
     evq_trace_start(bus, &(evq_trace_options){.depth = 2, .memory = 2048});
     if (evq_replay_stream(bus, (evq_input){read_bytes, &bytes}) == EVQ_OK) {
         evq_record_stream(bus, (evq_output){discard, NULL}, &(evq_record_options){.block_size = 1});
-        while (evq_replay_step(bus, NULL) == EVQ_MORE) continue;
+        annex_replay(bus, modules, &(evq_replay_info){0});
     }
     evq_destroy(bus);
 }

@@ -5,6 +5,7 @@
 #include <evq/snapshot.h>
 #include <evq/trace.h>
 
+#include "annex.h"
 #include "support/testing.h"
 
 typedef struct snapshot {
@@ -66,6 +67,47 @@ void tour_play(evq_bus *bus) {
     post_from(bus, 27, EVERY_EVENT_JUMP, 4, &(every_jump_args){.class_ = false}, evq_asap());
     while (evq_poll(bus, EVQ_ALL_PHASES, 150))
         post_from(bus, 28, EVERY_EVENT_EMPTY, 9, NULL, evq_after(1000));
+}
+
+/* ---- The second tour ---- */
+
+static evq_handle post_annex(evq_bus *bus, int line, const evq_schema *module, evq_type type,
+                             evq_target target, evq_when when) {
+    const burn_args burn = {hit_of(1, 8), HARM_FIRE | HARM_ACID};
+    const void *args = type == ANNEX_BURN ? (const void *)&burn : &(uint32_t){7};
+    return post_from(bus, line, evq_bus_type(bus, module, type), target, args, when);
+}
+
+void annex_prepare(evq_bus *bus, const evq_schema *first) {
+    annex_add(bus, first);
+    post_annex(bus, 30, first, ANNEX_TICK, 5, evq_at(20));
+    post_annex(bus, 31, first, ANNEX_POKE, 1, evq_at(900));
+}
+
+void annex_play(evq_bus *bus, const evq_schema *first, const evq_schema *second) {
+    post_from(bus, 32, EVERY_EVENT_EMPTY, 1, NULL, evq_at(5));
+    evq_dispatch(bus, 10);
+    if (evq_bus_type(bus, first, 0) == EVQ_NO_TYPE) annex_add(bus, first);
+    post_annex(bus, 33, first, ANNEX_BURN, 1, evq_at(30));
+    post_annex(bus, 34, first, ANNEX_BURN, 1, evq_with_replacing(evq_at(40)));
+    const evq_handle doomed = post_annex(bus, 35, first, ANNEX_TICK, 3, evq_at(500));
+    evq_run(bus, 100);
+    evq_step(bus);
+    evq_run(bus, 100);
+
+    snapshot s = {0};
+    take_snapshot(bus, &s);
+    evq_restore(bus, s.bytes, s.size);
+    free(s.bytes);
+    evq_pause(bus, doomed);
+    evq_remove_schema(bus, first);
+    annex_add(bus, second);
+    (evq_ask)(from(bus, 36), evq_bus_type(bus, second, ANNEX_RESIST), 2, &(resist_args){3, "none"});
+    evq_cancel_type(bus, evq_bus_type(bus, second, ANNEX_BURN));
+    annex_add(bus, first);
+    post_annex(bus, 37, first, ANNEX_TICK, 5, evq_at(150));
+    post_annex(bus, 38, second, ANNEX_TICK, 5, evq_at(199));
+    evq_run(bus, EVQ_FOREVER);
 }
 
 /* ---- The random game ---- */

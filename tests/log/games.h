@@ -9,6 +9,11 @@
 void tour_prepare(evq_bus *bus); /* before recording starts */
 void tour_play(evq_bus *bus);
 
+/* ---- The second tour, which annex.h has the modules and listeners of ---- */
+
+void annex_prepare(evq_bus *bus, const evq_schema *first); /* before recording starts, or not at all */
+void annex_play(evq_bus *bus, const evq_schema *first, const evq_schema *second);
+
 /* ---- Random calls, from handlers too ---- */
 
 typedef struct random_game {

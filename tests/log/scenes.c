@@ -5,6 +5,7 @@
 
 #include <evq/log.h>
 
+#include "annex.h"
 #include "games.h"
 
 static evq_status record_tour(evq_bus *bus, const char *path) {
@@ -12,6 +13,21 @@ static evq_status record_tour(evq_bus *bus, const char *path) {
     tour_prepare(bus);
     const evq_status status = evq_record_file(bus, path, NULL);
     tour_play(bus);
+    return status;
+}
+
+/* With `has_spare`, another module comes first and moves the numbers. */
+static evq_status record_annex(const char *path, bool begins_with_module, bool has_spare) {
+    const annex modules[] = {make_annex("annex", false), make_annex("extra", false),
+                             make_annex("spare", false)};
+    evq_bus *bus = evq_create(&every_schema, NULL);
+    tour_listen(bus);
+    if (has_spare) evq_add_schema(bus, modules[2].schema);
+    if (begins_with_module) annex_prepare(bus, modules[0].schema);
+    const evq_status status = evq_record_file(bus, path, NULL);
+    annex_play(bus, modules[0].schema, modules[1].schema);
+    evq_destroy(bus);
+    for (size_t i = 0; i < 3; i++) evq_builder_destroy(modules[i].builder);
     return status;
 }
 
@@ -25,11 +41,13 @@ static evq_status record_brawl(evq_bus *bus, const char *path, brawl *game, evq_
 
 enum { CROWD = 100000 };
 
-/* One delivery that sends very many events. */
+/* Two deliveries, one inside the other, that send very many events. */
 static evq_flow stir_crowd(const evq_event *event, void *user) {
     (void)user;
-    for (evq_target i = 0; i < CROWD; i++) evq_send(event->bus, EVERY_EVENT_EMPTY, i, NULL);
-    return EVQ_PASS;
+    if (event->target == 1) every_send_jump(event->bus, CROWD, (every_jump_args){0});
+    for (evq_target i = 0; i < CROWD / 2; i++)
+        every_send_empty(event->bus, event->target == 1 ? i + CROWD / 2 : i);
+    return event->target == 1 ? EVQ_CONSUME : EVQ_FAILED;
 }
 
 static evq_status record_crowd(evq_bus *bus, const char *path) {
@@ -95,6 +113,9 @@ int main(int argc, char **argv) {
     brawl game = {.faulty_hit = argc > 3 ? strtoull(argv[3], NULL, 10) : 0};
     evq_status status = EVQ_ERROR_ARGUMENT;
     if (strcmp(argv[1], "tour") == 0) status = record_tour(bus, argv[2]);
+    if (strcmp(argv[1], "annex") == 0) status = record_annex(argv[2], true, false);
+    if (strcmp(argv[1], "late-annex") == 0) status = record_annex(argv[2], false, false);
+    if (strcmp(argv[1], "moved-annex") == 0) status = record_annex(argv[2], true, true);
     if (strcmp(argv[1], "brawl") == 0) status = record_brawl(bus, argv[2], &game, 100000);
     if (strcmp(argv[1], "endless") == 0) status = record_brawl(bus, argv[2], &game, 10000000);
     if (strcmp(argv[1], "crowd") == 0) status = record_crowd(bus, argv[2]);

@@ -32,7 +32,15 @@ evq_status start_replay(tape *t, evq_bus *bus);
 evq_status finish_replay(evq_bus *bus, evq_replay_info *info);
 evq_status replay(tape *t, evq_bus *bus, evq_replay_info *info);
 
+#define assert_replays(t, bus, info)                                                                         \
+    do {                                                                                                     \
+        if (replay(t, bus, info) != EVQ_OK) fail_msg("%s", evq_last_error(bus)->message);                    \
+    } while (0)
+
 int run_record_tests(void);
 int run_replay_tests(void);
+int run_module_tests(void);
+int run_verb_tests(void);
+int run_memory_tests(void);
 
 #endif

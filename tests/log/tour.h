@@ -14,11 +14,22 @@ static inline evq_handle post_from(evq_bus *bus, int line, evq_type type, evq_ta
     return (evq_post)(from(bus, line), type, target, args, when);
 }
 
+/* In whichever module it is, so that the tour can be replayed on a schema that has been split. */
+static inline evq_type number_of(const evq_bus *bus, const char *name) {
+    const evq_schema *schema = evq_get_schema(bus);
+    evq_type type = evq_find_type(schema, name);
+    for (uint32_t i = 0; type == EVQ_NO_TYPE && i < schema->module_count; i++) {
+        const evq_schema *module = schema->modules[i].schema;
+        type = evq_bus_type(bus, module, evq_find_type(module, name));
+    }
+    return type;
+}
+
 static inline evq_flow drop_loot(const evq_event *event, void *user) {
     (void)user;
     const every_loot drops[] = {{7, 2}, {8, (uint16_t)event->target}};
     const every_chest_args chest = {.drops = {drops, 2}, .code = {1, 2, 3, 4}};
-    post_from(event->bus, 1, EVERY_EVENT_CHEST, event->target, &chest, evq_after(5));
+    post_from(event->bus, 1, number_of(event->bus, "Chest"), event->target, &chest, evq_after(5));
     return EVQ_PASS;
 }
 
@@ -29,7 +40,7 @@ static inline evq_flow pass_on(const evq_event *event, void *user) {
 
 static inline evq_flow silence(const evq_event *event, void *user) {
     (void)user;
-    evq_cancel_type(event->bus, EVERY_EVENT_EMPTY);
+    evq_cancel_type(event->bus, number_of(event->bus, "Empty"));
     return EVQ_FAILED;
 }
 
@@ -42,10 +53,10 @@ static inline evq_flow echo(const evq_event *event, void *user) {
 }
 
 static inline void tour_listen(evq_bus *bus) {
-    evq_on(bus, EVERY_EVENT_PLAIN, EVQ_ALL, echo, NULL);
-    evq_on(bus, EVERY_EVENT_HIT, EVQ_ALL, drop_loot, NULL);
-    evq_on(bus, EVERY_EVENT_CHEST, EVQ_ALL, pass_on, NULL);
-    evq_on(bus, EVERY_EVENT_SCRIPT, EVQ_ALL, silence, NULL);
+    evq_on(bus, number_of(bus, "Plain"), EVQ_ALL, echo, NULL);
+    evq_on(bus, number_of(bus, "Hit"), EVQ_ALL, drop_loot, NULL);
+    evq_on(bus, number_of(bus, "Chest"), EVQ_ALL, pass_on, NULL);
+    evq_on(bus, number_of(bus, "Script"), EVQ_ALL, silence, NULL);
 }
 
 #endif

@@ -5,9 +5,29 @@
 #include "log/compare.h"
 #include "print.h"
 
-/* The order of a bulk cancel's events means nothing, and which they are follows from what came before. */
+/* The order of a bulk cancel's events means nothing, and which they are follows from what came before. Nor
+ * does it matter when, or in what order, modules were added. */
 static void step(input *in) {
-    while (input_next(in) && in->item.kind == EVQI_ITEM_SWEPT) continue;
+    while (input_next(in) && (in->item.kind == EVQI_ITEM_SWEPT || in->item.kind == EVQI_ITEM_ADD_MODULE))
+        continue;
+}
+
+/* Whether a type of one file's first schema has a module in front of its name in the other: that same schema,
+ * or one that it has been split into. */
+static bool has_moved(const input *from, const input *to) {
+    const char *name = evqi_item_type_name(&from->item), *full_name = evqi_item_type_name(&to->item);
+    const char *plain_name = evqi_plain_name(full_name), *home = from->reader.schema->name;
+    if (strcmp(name, plain_name) != 0) return false;
+    const size_t length = strlen(home);
+    return (strncmp(home, full_name, length) == 0 && full_name[length] == '.') ||
+           evq_find_type(to->reader.schema, name) == EVQ_NO_TYPE;
+}
+
+static bool have_same_type(const input *a, const input *b) {
+    if (evqi_item_type(&a->item) == EVQ_NO_TYPE || evqi_item_type(&b->item) == EVQ_NO_TYPE)
+        return evqi_item_type(&a->item) == evqi_item_type(&b->item);
+    return strcmp(evqi_item_type_name(&a->item), evqi_item_type_name(&b->item)) == 0 || has_moved(a, b) ||
+           has_moved(b, a);
 }
 
 static void print_side(const char *label, const input *in) {
@@ -29,7 +49,7 @@ static void print_side(const char *label, const input *in) {
 static bool find_difference(input *a, input *b) {
     evq_error difference = {EVQ_ERROR_DIVERGED, ""};
     const evqi_comparison comparison = {"in A", "in B", &difference};
-    while (!evqi_items_differ(&comparison, &a->item, &b->item)) {
+    while (!evqi_items_differ(&comparison, &a->item, &b->item, have_same_type(a, b))) {
         if (a->item.kind == EVQI_ITEM_LOG_END) return false;
         step(a);
         step(b);

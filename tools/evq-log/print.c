@@ -62,5 +62,9 @@ void print_origin_and_args(const evqi_logged *logged) {
     print_origin(logged);
     fputs("\n    ", stdout);
     print_args(&(evqi_text){.file = stdout}, &logged->now.event);
+    if (logged->answer) {
+        fputs("\n    answered ", stdout);
+        print_args(&(evqi_text){.file = stdout}, &logged->answer->now.event);
+    }
     putchar('\n');
 }

@@ -20,7 +20,7 @@ void print_event(const evqi_logged *logged, evq_time time);
 /* "posted at scene.c:40" */
 void print_origin(const evqi_logged *logged);
 
-/* The origin, and the arguments on a line of their own. */
+/* The origin, and the arguments and any answer on lines of their own. */
 void print_origin_and_args(const evqi_logged *logged);
 
 /* "posted", "sent", "forwarded" or "loaded". */

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "input.h"
+#include "names.h"
 #include "print.h"
 
 typedef struct tally {
-    const char *name;
+    char *name;
     uint64_t loaded, posted, sent, delivered, cancelled, unheard, bytes;
     evq_time least_delay, most_delay;
     double total_delay;
@@ -15,9 +16,10 @@ typedef struct tally {
 } tally;
 
 typedef struct stats {
-    tally *tallies;
+    name_table tallies, modules;
     uint64_t dispatches, loads;
     evq_time first_time, last_time;
+    bool is_running_forever; /* so the time is that of the latest delivery */
     size_t peak_pending;
 } stats;
 
@@ -49,12 +51,19 @@ static void count_event(tally *t, const evqi_item *item) {
 
 static void count(stats *s, const input *in) {
     const evqi_item *item = &in->item;
-    if (item->subject) count_event(&s->tallies[item->subject->now.event.type], item);
-    if (in->reader.events.pending > s->peak_pending) s->peak_pending = in->reader.events.pending;
+    if (item->subject) {
+        const size_t index = name_table_index(&s->tallies, evqi_item_type_name(item));
+        count_event((tally *)s->tallies.entries + index, item);
+        if (item->kind == EVQI_ITEM_DELIVER && s->is_running_forever)
+            s->last_time = item->subject->now.event.time;
+    }
+    if (in->reader.events.pending.count > s->peak_pending) s->peak_pending = in->reader.events.pending.count;
+    if (item->kind == EVQI_ITEM_ADD_MODULE) name_table_index(&s->modules, item->module);
     s->loads += item->kind == EVQI_ITEM_SAVE;
-    if (item->kind != EVQI_ITEM_DISPATCH && item->kind != EVQI_ITEM_POLL) return;
+    if (!evqi_item_begins_dispatch(item)) return;
     s->dispatches++;
-    s->last_time = item->now;
+    s->is_running_forever = item->kind == EVQI_ITEM_RUN && item->now == EVQ_FOREVER;
+    if (!s->is_running_forever) s->last_time = item->now;
 }
 
 static uint64_t traffic(const tally *t) {
@@ -75,7 +84,8 @@ static void print_table(const tally *tallies, size_t count) {
     printf(
         "\n%-*s  loaded   posted     sent delivered cancelled unheard      bytes  delay: least, mean, most\n",
         width, "type");
-    for (const tally *t = tallies; t < tallies + count; t++) {
+    for (size_t i = 0; i < count; i++) {
+        const tally *t = &tallies[i];
         printf("%-*s %7" PRIu64 " %8" PRIu64 " %8" PRIu64 " %9" PRIu64 " %9" PRIu64 " %7" PRIu64
                " %10" PRIu64,
                width, printable(t->name), t->loaded, t->posted, t->sent, t->delivered, t->cancelled,
@@ -89,7 +99,8 @@ static void print_table(const tally *tallies, size_t count) {
 
 static void print_unheard(const tally *tallies, size_t count) {
     const char *heading = "\nNobody heard:\n";
-    for (const tally *t = tallies; t < tallies + count; t++) {
+    for (size_t i = 0; i < count; i++) {
+        const tally *t = &tallies[i];
         if (!t->unheard) continue;
         printf("%s  %" PRIu64 " %s; the first was ", heading, t->unheard, printable(t->name));
         print_event(t->first_unheard, t->first_unheard_time);
@@ -101,34 +112,35 @@ static void print_unheard(const tally *tallies, size_t count) {
 }
 
 static void print_stats(const stats *s, const input *in) {
-    const evq_schema *schema = in->reader.schema;
-    printf("schema:       %s\n", printable(schema->name));
+    printf("schema:       %s\n", printable(in->reader.schema->name));
+    for (size_t i = 0; i < s->modules.count; i++) {
+        printf("%s%s%s", i ? ", " : "modules:      ", printable(((char **)s->modules.entries)[i]),
+               i + 1 == s->modules.count ? "\n" : "");
+    }
     printf("bytes:        %" PRIu64 "\n", in->reader.blocks.sound_size);
     printf("time:         %" PRId64 " to %" PRId64 "\n", s->first_time, s->last_time);
     printf("dispatches:   %" PRIu64 "\n", s->dispatches);
     printf("loads:        %" PRIu64 "\n", s->loads);
-    printf("events:       %" PRIu64 "\n", in->reader.events.made);
-    printf("pending:      %zu at most, %zu at the end\n", s->peak_pending, in->reader.events.pending);
-    qsort(s->tallies, schema->type_count, sizeof(tally), busiest_first);
-    size_t used = 0;
-    while (used < schema->type_count && traffic(&s->tallies[used])) used++;
-    print_table(s->tallies, used);
-    print_unheard(s->tallies, used);
+    printf("events:       %" PRIu64 "\n", in->reader.events.numbered);
+    printf("pending:      %zu at most, %zu at the end\n", s->peak_pending, in->reader.events.pending.count);
+    if (s->tallies.count) qsort(s->tallies.entries, s->tallies.count, sizeof(tally), busiest_first);
+    print_table(s->tallies.entries, s->tallies.count);
+    print_unheard(s->tallies.entries, s->tallies.count);
 }
 
 int run_stats(const request *asked) {
     input in;
     if (!input_open(&in, asked->path, 0)) return EXIT_TROUBLE;
-    const evq_schema *schema = in.reader.schema;
-    stats s = {allocate_zeroed(schema->type_count, sizeof(tally)), .first_time = in.item.clocks[0],
+    stats s = {.tallies = {.entry_size = sizeof(tally)},
+               .modules = {.entry_size = sizeof(char *)},
+               .first_time = in.item.clocks[0],
                .last_time = in.item.clocks[0]};
-    for (evq_type type = 0; type < schema->type_count; type++)
-        s.tallies[type].name = schema->types[type].name;
     while (input_next(&in)) count(&s, &in);
 
     if (!input_has_given_up(&in)) print_stats(&s, &in);
-    for (size_t i = 0; i < schema->type_count; i++)
-        evqi_events_release(&in.reader.events, s.tallies[i].first_unheard);
-    free(s.tallies);
+    for (size_t i = 0; i < s.tallies.count; i++)
+        evqi_events_release(&in.reader.events, ((tally *)s.tallies.entries)[i].first_unheard);
+    name_table_free(&s.tallies);
+    name_table_free(&s.modules);
     return input_close(&in);
 }

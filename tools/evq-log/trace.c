@@ -47,7 +47,7 @@ static void catch_up(tracer *t, evq_time time) {
 
 /* Leaves the object open. */
 static void begin_entry(char phase, const char *verb, const char *name, unsigned track, double moment) {
-    char title[2 * EVQI_NAME_SIZE];
+    char title[2 * EVQI_FULL_NAME_SIZE];
     snprintf(title, sizeof title, "%s%s", verb, name);
     printf(",\n{\"ph\":\"%c\",\"name\":", phase);
     print_json_string(title);
@@ -116,14 +116,26 @@ static void open_slice(tracer *t, const evqi_item *item) {
     t->open_slices++;
 }
 
-static void close_slice(tracer *t, evq_fate fate) {
-    printf(",\n{\"ph\":\"E\",\"pid\":1,\"tid\":%u,\"ts\":%.3f,\"args\":{\"fate\":\"%s\"}}", t->track,
+/* `answer` may be NULL. */
+static void close_slice(tracer *t, evq_fate fate, const evqi_logged *answer) {
+    printf(",\n{\"ph\":\"E\",\"pid\":1,\"tid\":%u,\"ts\":%.3f,\"args\":{\"fate\":\"%s\"", t->track,
            next_moment(t), evq_fate_name(fate));
+    if (answer) {
+        fputs(",\"answer\":", stdout);
+        print_args(&(evqi_text){.file = stdout, .is_for_perfetto = true}, &answer->now.event);
+    }
+    fputs("}}", stdout);
     t->open_slices--;
 }
 
+/* A line across every track. */
+static void mark_moment(tracer *t, const char *verb, const char *name) {
+    begin_entry('i', verb, name, OUTSIDE_TRACK, next_moment(t));
+    fputs(",\"s\":\"p\"}", stdout);
+}
+
 static void end_poll_body(tracer *t) {
-    if (t->is_in_poll_body) close_slice(t, EVQ_FATE_HANDLED);
+    if (t->is_in_poll_body) close_slice(t, EVQ_FATE_HANDLED, NULL);
     t->is_in_poll_body = false;
 }
 
@@ -137,7 +149,7 @@ static void trace_item(tracer *t, const evqi_item *item, const evqi_logged *poll
         if (item->subject == polled) {
             t->is_in_poll_body = true;
         } else {
-            close_slice(t, evqi_fate_of(item->outcome));
+            close_slice(t, evqi_fate_of(item->outcome), item->subject->answer);
         }
         break;
     case EVQI_ITEM_CANCEL:
@@ -147,9 +159,10 @@ static void trace_item(tracer *t, const evqi_item *item, const evqi_logged *poll
         fputs(",\"s\":\"t\"", stdout);
         print_details(item->subject);
         break;
+    case EVQI_ITEM_ADD_MODULE: mark_moment(t, "add ", item->module); break;
+    case EVQI_ITEM_REMOVE_MODULE: mark_moment(t, "remove ", item->module); break;
     case EVQI_ITEM_SAVE:
-        begin_entry('i', "", "load", OUTSIDE_TRACK, next_moment(t));
-        fputs(",\"s\":\"p\"}", stdout);
+        mark_moment(t, "", "load");
         t->offset = t->cursor - (double)item->clocks[0] * t->tick;
         break;
     default: break;
@@ -170,7 +183,7 @@ int run_trace(const request *asked) {
         name_track(FIRST_PHASE_TRACK + phase, schema->phases[phase].name);
     while (!ferror(stdout) && input_next(&in)) trace_item(&t, &in.item, in.reader.polled);
     const evq_fate last_fate = input_has_given_up(&in) ? EVQ_FATE_UNKNOWN : EVQ_FATE_RUNNING;
-    while (t.open_slices > t.is_in_poll_body) close_slice(&t, last_fate);
+    while (t.open_slices > t.is_in_poll_body) close_slice(&t, last_fate, NULL);
     end_poll_body(&t);
     puts("\n]}");
     return input_close(&in);

@@ -36,7 +36,7 @@ static bool find_ancestry(const request *asked, ancestry *found) {
     input in;
     if (!input_open(&in, asked->path, ancestry_size(asked->depth))) return false;
     const evqi_item *item = &in.item;
-    while (in.reader.events.made < asked->number && input_next(&in)) {
+    while (in.reader.events.numbered < asked->number && input_next(&in)) {
         if ((item->kind == EVQI_ITEM_POST || item->kind == EVQI_ITEM_SEND) && item->cause)
             inherit(item->subject->note, item->cause, asked->depth);
     }
@@ -44,7 +44,7 @@ static bool find_ancestry(const request *asked, ancestry *found) {
         memcpy(found, item->subject->note, ancestry_size(asked->depth));
     } else if (!input_is_unreadable(&in)) {
         complain("%s has no event %" PRIu64 ": it has %" PRIu64, in.path, asked->number,
-                 in.reader.events.made);
+                 in.reader.events.numbered);
     }
     const bool is_found = item->subject != NULL;
     input_close(&in);

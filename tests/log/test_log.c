@@ -58,5 +58,6 @@ evq_status replay(tape *t, evq_bus *bus, evq_replay_info *info) {
 }
 
 int main(void) {
-    return run_record_tests() + run_replay_tests();
+    return run_record_tests() + run_replay_tests() + run_module_tests() + run_verb_tests() +
+           run_memory_tests();
 }

@@ -1,6 +1,6 @@
-"""Tests evq-log as a user runs it: tool.py EVQ_LOG LOG_SCENES DUNGEON [--update]
+"""Tests evq-log as a user runs it: test_tool.py EVQ_LOG LOG_SCENES DUNGEON [--update]
 
---update rewrites the output that the docs show, and the golden log's dump.
+--update rewrites the output that the docs show, and the golden logs' dumps.
 """
 
 import json
@@ -14,11 +14,13 @@ import sys
 import tempfile
 import time
 import unittest
+import zlib
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent.parent / "docs"
 GOLDEN = HERE / "golden" / "tour-v1.evqlog"
+ANNEX, LATE_ANNEX = (HERE / "golden" / f"annex-{versions}.evqlog" for versions in ["v2", "v1-then-v2"])
 PROGRAMS = dict(zip(["evq-log", "scenes", "dungeon"], map(os.path.abspath, sys.argv[1:4])))
 UPDATE = "--update" in sys.argv
 
@@ -79,6 +81,11 @@ def write_log(path, blocks):
     return log
 
 
+def version_notice(version):
+    header = b"\x89EVQSAV\n" + struct.pack("<IQ", version, 0)
+    return 3, header + struct.pack("<I", zlib.crc32(header))
+
+
 class Tool(unittest.TestCase):
     def test_the_golden_log_reads_as_it_always_has(self):
         expected = HERE / "tour-v1.jsonl"
@@ -88,12 +95,69 @@ class Tool(unittest.TestCase):
         run("scenes", "tour", "tour")
         self.assertEqual(output("diff", GOLDEN, "tour"), "")
 
+    def test_the_golden_logs_of_version_2_read_as_they_always_have(self):
+        expected = HERE / "annex-v2.jsonl"
+        if UPDATE:
+            expected.write_text(output("dump", ANNEX), "utf-8")
+        self.assertEqual(output("dump", ANNEX), expected.read_text("utf-8"))
+        for scene, golden in [("annex", ANNEX), ("late-annex", LATE_ANNEX), ("moved-annex", ANNEX)]:
+            run("scenes", scene, "annex")
+            self.assertEqual(output("diff", golden, "annex"), "")
+            self.assertEqual(output("dump", golden), output("dump", "annex"))
+
+    def test_the_version_rises_where_a_log_first_needs_it(self):
+        run("scenes", "tour", "tour")
+        tour = Path("tour").read_bytes()
+        self.assertEqual(tour[:12], GOLDEN.read_bytes()[:12])
+        self.assertEqual([kind for kind, _ in blocks_of(tour)], [3, 1, 3, 1, 4])
+        run("scenes", "late-annex", "annex")
+        blocks = list(blocks_of(Path("annex").read_bytes()))
+        self.assertEqual([kind for kind, _ in blocks[:4]], [3, 1, 3, 5])
+        self.assertEqual((blocks[2], blocks.count(blocks[2])), (version_notice(2), 1))
+        write_log("later", [*blocks[:2], version_notice(3)])
+        result = run("evq-log", "dump", "later")
+        self.assertEqual((result.returncode, result.stdout.count("\n")), (2, 1))
+        self.assertIn("goes on in format 3", result.stderr)
+
+    def test_every_command_follows_modules_and_answers(self):
+        def events(*words):
+            return [line["event"] for line in dump(ANNEX, *words)]
+
+        self.assertEqual(events("--type", "Hit"), ["annex.Burn"] * 2)
+        self.assertEqual(events("--type", "every.Empty", "--type", "extra.Resist"), ["Empty", "extra.Resist"])
+        self.assertIn(
+            "did you mean `extra.Tick`", run("evq-log", "dump", ANNEX, "--type", "extra.Tock").stderr
+        )
+        [query] = dump(ANNEX, "--type", "annex.Resist")
+        self.assertEqual(query["args"], {"amount": 8, "reason": ""})
+        self.assertEqual(query["meta"]["answer"], {"amount": 4, "reason": "shield"})
+        self.assertRegex(
+            output("why", ANNEX, query["meta"]["number"]),
+            r'(?s)answered {"amount":4.0,"reason":"shield"}\ncaused by'
+            r' event \d+, annex.Burn.*"harm":\["fire","acid"\]',
+        )
+        stats = output("stats", ANNEX)
+        self.assertIn("modules:      annex, extra\n", stats)
+        self.assertIn("time:         0 to 200\n", stats)
+        self.assertEqual(stats.count("\nannex.Tick "), 1)
+        self.assertEqual(output("graph", ANNEX).count('label="annex.Tick'), 1)
+        trace = output("trace", ANNEX)
+        self.assertIn(("annex.Burn", "Chest"), self.check_trace(trace))
+        self.assertIn('"answer":{"amount":4.0,"reason":"shield"}', trace)
+        self.assertEqual(
+            re.findall(r'"name":"((?:add|remove) \w+)', trace),
+            ["add annex", "remove annex", "add extra", "add annex"],
+        )
+
     def test_blocks_are_as_documented(self):
         self.assertEqual(write_log("copy", blocks_of(GOLDEN.read_bytes())), GOLDEN.read_bytes())
 
     def test_records_that_make_no_sense_are_refused(self):
         save = next(blocks_of(GOLDEN.read_bytes()))
         dispatch = b"\x0d\1\1\1"
+        later = version_notice(2)
+        module = next(block for block in blocks_of(ANNEX.read_bytes()) if block[0] == 5)
+        removal = (6, module[1][:14])
         for blocks, complaint in [
             ([(1, b"\x0f")], "lacks a save"),
             ([save, (1, b"\x08")], "ends no delivery"),
@@ -108,6 +172,16 @@ class Tool(unittest.TestCase):
             ([save, (1, dispatch), save], "load in the middle"),
             ([save, (1, dispatch), (4, b"")], "ends in the middle"),
             ([(3, save[1] + b"x")], "other bytes follow"),
+            ([(2, save[1]), (1, dispatch)], "lacks the end of a save"),
+            ([save, next(blocks_of(ANNEX.read_bytes()))], "different schemas"),
+            ([save, module], "damaged"),
+            ([save, later, later], "damaged"),
+            ([save, later, (1, dispatch), module], "module in the middle"),
+            ([save, later, (5, module[1][:10])], "impossible module"),
+            ([save, later, (5, b"\xff" * 4 + module[1][4:])], "impossible module"),
+            ([save, later, (5, module[1][:4] + b"\x09" + module[1][5:])], "impossible module"),
+            ([save, later, module, removal, (1, b"\x81\x1b\1\1")], "type that its schema lacks"),
+            ([save, later, (1, dispatch + b"\x07\1\3\x48")], "answers an event from the queue"),
         ]:
             write_log("odd", blocks)
             result = run("evq-log", "stats", "odd")
@@ -125,10 +199,16 @@ class Tool(unittest.TestCase):
 
     def test_dump_needs_no_memory_for_lines_that_need_not_wait(self):
         run("scenes", "crowd", "crowd")
-        for words, count in [(["--type", "Jump"], 1), (["--target", 1], 2), (["--type", "Empty"], 100_000)]:
+        for words, count in [(["--type", "Jump"], 2), (["--target", 1], 2), (["--type", "Empty"], 100_000)]:
             result = run_in_little_memory("dump", "crowd", *words)
             self.assertEqual((result.returncode, result.stdout.count("\n")), (0, count), words)
             self.assertNotIn("running", result.stdout)
+
+    def test_dump_needs_no_memory_for_lines_that_wait(self):
+        run("scenes", "crowd", "crowd")
+        lines = [json.loads(line) for line in run_in_little_memory("dump", "crowd").stdout.splitlines()]
+        self.assertEqual([line["meta"]["number"] for line in lines], [*range(1, 100_003)])
+        self.assertEqual([line["meta"]["fate"] for line in lines[:3]], ["consumed", "failed", "unheard"])
 
     def test_no_answer_is_given_when_memory_runs_out(self):
         run("scenes", "backlog", "backlog")

@@ -8,11 +8,6 @@
 #include "later_log_events.h"
 #include "tape.h"
 
-#define assert_replays(t, bus, info)                                                                         \
-    do {                                                                                                     \
-        if (replay(t, bus, info) != EVQ_OK) fail_msg("%s", evq_last_error(bus)->message);                    \
-    } while (0)
-
 enum { DIARY_SIZE = 256 };
 
 static evq_flow write_diary(const evq_event *event, void *user) {
@@ -325,6 +320,73 @@ static void a_log_replays_under_a_later_schema(void **state) {
     free(t.bytes);
 }
 
+static evq_flow echo_plain(const evq_event *event, void *user) {
+    (void)user;
+    evq_post(event->bus, event->type, 0, event->args, evq_after(1));
+    return EVQ_PASS;
+}
+
+static evq_flow echo_later_echo(const evq_event *event, const later_echo_args *echo, void *user) {
+    later_echo_args next = *echo;
+    next.id += *(uint64_t *)user;
+    next.corners[0].x += 1e-12; /* the same as an f32 */
+    next.corners[2].x++;
+    next.round++;
+    later_post_echo(event->bus, 0, next, evq_after(1));
+    return EVQ_PASS;
+}
+
+/* The log has no arguments for a repost, and a replay takes them from the event being delivered. */
+static void a_repost_is_compared_only_as_far_as_the_log_had_it(void **state) {
+    (void)state;
+    tape t = {0};
+    evq_bus *bus = evq_create(&every_schema, NULL);
+    evq_on(bus, EVERY_EVENT_PLAIN, EVQ_ALL, echo_plain, NULL);
+    every_post_plain(bus, 0, (every_plain_args){.id = 4, .corners = {{.x = 1}}}, evq_after(1));
+    record_to(&t, bus, NULL);
+    evq_dispatch(bus, 1);
+    evq_record_flush(bus);
+    const size_t size = t.size;
+    evq_dispatch(bus, 300);
+    evq_destroy(bus);
+    assert_true(t.size - size < 300 * sizeof(every_plain_args) / 2);
+
+    uint64_t drift = 0;
+    evq_schema schema = later_schema;
+    evq_type_info types[LATER_EVENT_ECHO + 1];
+    memcpy(types, schema.types, sizeof types);
+    types[LATER_EVENT_ECHO].name = "Plain";
+    schema.types = types;
+    bus = quiet_bus(&schema, NULL);
+    later_on_echo(bus, EVQ_ALL, echo_later_echo, &drift);
+    assert_replays(&t, bus, NULL);
+    evq_replay_info info;
+    start_replay(&t, bus);
+    evq_replay_step(bus, &info);
+    drift = 1;
+    assert_int_equal(finish_replay(bus, &info), EVQ_ERROR_DIVERGED);
+    assert_failed(bus, EVQ_ERROR_DIVERGED, "`Plain.id` is 4 in the log and 5 now");
+    evq_destroy(bus);
+    free(t.bytes);
+}
+
+/* Only recent events' numbers are kept. */
+static void an_old_event_is_named_by_its_handle(void **state) {
+    (void)state;
+    char diary[DIARY_SIZE] = "";
+    tape t = {0};
+    evq_bus *bus = quiet_bus(&every_schema, NULL);
+    every_post_jump(bus, 3, (every_jump_args){0}, evq_at(1));
+    record_to(&t, bus, NULL);
+    evq_dispatch(bus, 1);
+    evq_record_stop(bus);
+    evq_on_any(bus, EVQ_ALL, write_diary, diary);
+    replay(&t, bus, NULL);
+    assert_failed(bus, EVQ_ERROR_DIVERGED, "the end of Jump for 3 at 1 (handle 1), its fate is unheard");
+    evq_destroy(bus);
+    free(t.bytes);
+}
+
 int run_replay_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_and_its_effect_each_come_once_at_their_times),
@@ -338,6 +400,8 @@ int run_replay_tests(void) {
         cmocka_unit_test(the_games_own_calls_and_missing_listeners_are_differences),
         cmocka_unit_test(an_outside_local_event_is_skipped_unless_it_had_effects),
         cmocka_unit_test(a_log_replays_under_a_later_schema),
+        cmocka_unit_test(a_repost_is_compared_only_as_far_as_the_log_had_it),
+        cmocka_unit_test(an_old_event_is_named_by_its_handle),
     };
     return cmocka_run_group_tests_name("replay", tests, NULL, NULL);
 }
