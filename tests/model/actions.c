@@ -1,4 +1,6 @@
 /* The calls that a game makes, from its loop and from its handlers. */
+#include <stdlib.h>
+
 #include "game.h"
 #include "payload.h"
 
@@ -196,9 +198,52 @@ static void move_one(void) {
     }
 }
 
+static void stream_out(void) {
+    evq_target targets[3];
+    const size_t count = below(4);
+    for (size_t i = 0; i < count; i++) targets[i] = some_target();
+    evq_save_info *info = &game.parcel_info;
+    free(game.parcel);
+    game.parcel = NULL;
+    if (!UNLESS_FULL(game.calls->save_targets(game.bus, targets, count, NULL, 0, info))) return;
+    void *parcel = malloc((size_t)info->size + 1);
+    if (UNLESS_FULL(game.calls->save_targets(game.bus, targets, count, parcel, (size_t)info->size, info))) {
+        OBSERVE(info->events);
+        game.parcel = parcel;
+    } else {
+        free(parcel);
+    }
+}
+
+static bool is_kept(const evq_pending *pending, void *user) {
+    (void)user;
+    return (*(const uint64_t *)pending->event.args + (uint64_t)pending->time_left) % 5 != 0;
+}
+
+static evq_target next_target(evq_target saved, void *user) {
+    (void)user;
+    return (saved + 1) % game.kind.targets;
+}
+
+static void keep_merged(evq_handle saved, evq_handle merged, void *user) {
+    (void)saved, (void)user;
+    game.handles[game.handle_count++ % HANDLES] = merged;
+}
+
+static void stream_in(void) {
+    static const evq_merge_options options = {
+        .drop_unloadable = true, .filter = is_kept, .map = next_target, .on_merged = keep_merged};
+    if (!game.parcel ||
+        game.calls->pending_count(game.bus) + game.parcel_info.events > game.kind.population + 100)
+        return;
+    evq_save_info info = {0};
+    if (UNLESS_FULL(game.calls->merge(game.bus, game.parcel, (size_t)game.parcel_info.size, &options, &info)))
+        OBSERVE(info.events << 16 | info.left_out);
+}
+
 static void touch_many(void) {
     const evq_type type = game.types[some_kind()];
-    switch (below(20)) {
+    switch (below(22)) {
     case 0: OBSERVE(game.calls->cancel_type(game.bus, type)); break;
     case 1: OBSERVE(game.calls->cancel_target(game.bus, some_target())); break;
     case 2: OBSERVE(game.calls->cancel_sender(game.bus, below(4))); break;
@@ -219,6 +264,8 @@ static void touch_many(void) {
     case 15:
         if (game.nesting < 2) game.calls->visit_pending(game.bus, look_at, NULL);
         break;
+    case 16: stream_out(); break;
+    case 17: stream_in(); break;
     default: game.calls->forget(game.bus, some_target()); break;
     }
 }

@@ -34,6 +34,8 @@ typedef struct game_state {
     evq_listener listeners[LISTENERS];
     uint32_t handle_count, waiting, nesting, handlers, visitors;
     uint64_t wakes, released; /* the second is a sum over the listeners, since they go in no set order */
+    void *parcel;             /* the last save of some targets, or NULL */
+    evq_save_info parcel_info;
     evq_time now;
     int errors;
     script_result result;

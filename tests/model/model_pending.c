@@ -1,4 +1,4 @@
-/* The model's pending events: cancelling, moving and visiting them. */
+/* The model's pending events: cancelling, moving, visiting and streaming them. */
 #include "model.h"
 
 bool model_cancel(evq_bus *bus, evq_handle handle) {
@@ -68,12 +68,16 @@ evq_status model_pause(evq_bus *bus, evq_handle handle) {
     return EVQ_OK;
 }
 
+static evq_when when_of(const evq_pending *p, evq_time time_left) {
+    evq_when when = p->is_next_frame ? evq_next_frame() : evq_after(time_left);
+    if (p->period) when = evq_with_period(when, p->period);
+    return p->is_skipping ? evq_with_skipping(when) : when;
+}
+
 evq_status model_resume(evq_bus *bus, evq_handle handle) {
     const item *it = find(bus, handle);
     if (!it || !it->pending.is_paused) return it ? EVQ_OK : EVQ_STALE;
-    evq_when when = it->pending.is_next_frame ? evq_next_frame() : evq_after(it->pending.event.time);
-    if (it->pending.period) when = evq_with_period(when, it->pending.period);
-    return model_reschedule(bus, handle, it->pending.is_skipping ? evq_with_skipping(when) : when);
+    return model_reschedule(bus, handle, when_of(&it->pending, it->pending.event.time));
 }
 
 size_t model_pending_count(const evq_bus *bus) {
@@ -150,6 +154,50 @@ size_t model_resume_target(evq_bus *bus, evq_target target) {
     size_t count = 0;
     visit(bus, &target, resume_one, &count);
     return count;
+}
+
+/* ---- Streaming: a save is an array of items, each with its time left ---- */
+
+static int compare_orders(const void *a, const void *b) {
+    return ((const item *)a)->order < ((const item *)b)->order ? -1 : 1;
+}
+
+evq_status model_save_targets(evq_bus *bus, const evq_target *targets, size_t count, void *buffer,
+                              size_t capacity, evq_save_info *info) {
+    item *saved = buffer;
+    *info = (evq_save_info){0};
+    FOR_EACH_ITEM(WORLD(bus)) {
+        size_t i = 0;
+        while (i < count && targets[i] != it->pending.event.target) i++;
+        if (i == count) continue;
+        if (capacity) {
+            saved[info->events] = *it;
+            model_get_pending(bus, it->pending.event.handle, &saved[info->events].pending);
+        }
+        info->size = ++info->events * sizeof *saved;
+    }
+    if (capacity) qsort(saved, info->events, sizeof *saved, compare_orders);
+    return EVQ_OK;
+}
+
+evq_status model_merge(evq_bus *bus, const void *data, size_t size, const evq_merge_options *options,
+                       evq_save_info *info) {
+    *info = (evq_save_info){0};
+    for (const item *it = data; it < (const item *)data + size / sizeof *it; it++) {
+        evq_pending p = it->pending;
+        p.event.args = &it->id;
+        if (!has_type(WORLD(bus), p.event.type) || !options->filter(&p, options->user)) {
+            info->left_out++;
+            continue;
+        }
+        if (p.event.target != EVQ_ALL) p.event.target = options->map(p.event.target, options->user);
+        if (p.event.sender != EVQ_NO_SENDER) p.event.sender = options->map(p.event.sender, options->user);
+        const evq_handle handle = model_repost(bus, &p.event, p.event.target, when_of(&p, p.time_left));
+        if (p.is_paused) model_pause(bus, handle);
+        options->on_merged(p.event.handle, handle, options->user);
+        info->events++;
+    }
+    return EVQ_OK;
 }
 
 evq_stats model_get_stats(const evq_bus *bus) {

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "game.h"
 #include "interrupt.h"
@@ -113,6 +114,7 @@ static void play(const subject *calls, uint64_t seed, bool is_interrupted) {
     observe_stats();
     calls->visit_pending(game.bus, look_at, NULL);
     calls->destroy(game.bus);
+    free(game.parcel);
     OBSERVE(game.released);
 }
 

@@ -2,6 +2,7 @@
 #ifndef MODEL_SUBJECT_H
 #define MODEL_SUBJECT_H
 
+#include <evq/save.h>
 #include <evq/worker.h>
 
 #include "catalog.h"
@@ -51,6 +52,8 @@
     X(void, visit_pending, (evq_bus *, evq_visitor, void *))                                                 \
     X(void, visit_target, (evq_bus *, evq_target, evq_visitor, void *))                                      \
     X(bool, get_pending, (evq_bus *, evq_handle, evq_pending *))                                             \
+    X(evq_status, save_targets, (evq_bus *, const evq_target *, size_t, void *, size_t, evq_save_info *))    \
+    X(evq_status, merge, (evq_bus *, const void *, size_t, const evq_merge_options *, evq_save_info *))      \
     X(evq_stats, get_stats, (const evq_bus *))
 
 typedef struct subject {
