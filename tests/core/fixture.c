@@ -42,8 +42,8 @@ void note(const char *format, ...) {
 
 evq_flow note_event(const evq_event *event, void *user) {
     (void)user;
-    const evq_struct_info *args = &game_schema.types[event->type].args;
-    const char *name = evq_type_name(&game_schema, event->type);
+    const evq_struct_info *args = &event->schema->types[event->type].args;
+    const char *name = evq_type_name(event->schema, event->type);
     if (args->field_count && args->fields[0].kind == EVQ_KIND_U32) {
         note("%s%u@%ld", name, (unsigned)*(const uint32_t *)event->args, (long)event->time);
     } else {

@@ -1,6 +1,7 @@
 /* Copies, allocators, caps and fixed blocks. */
 #include <stdlib.h>
 
+#include <evq/save.h>
 #include <evq/snapshot.h>
 
 #include "fixture.h"
@@ -326,6 +327,77 @@ static void a_large_bus_keeps_every_event(void **state) {
     assert_int_equal(next, COUNT);
 }
 
+static size_t fill_with_timers(void) {
+    size_t count = 0;
+    while (post_move(0, evq_after(1 + (evq_time)count)).id) count++;
+    return count;
+}
+
+static void leave_listeners(void) {
+    evq_target count = 0;
+    while (evq_on(bus, GAME_EVENT_BLINK, count / 3, note_event, NULL).id) count++;
+    while (count--) evq_forget(bus, count);
+}
+
+static void leave_large_events(void) {
+    for (size_t length = 200000; length; length /= 2) post_text(length, evq_asap());
+}
+
+static void leave_small_events(void) {
+    for (size_t i = 0; post_text(i % 400, i % 2 ? evq_asap() : evq_after(1)).id;) i++;
+}
+
+static void leave_indexed_events(void) {
+    fill_with_timers();
+}
+
+static void what_anything_gave_back_serves_anything_else(void **state) {
+    (void)state;
+    enum { CAP = 320 << 10 };
+    static char block[CAP];
+    void (*const histories[])(void) = {leave_listeners, leave_large_events, leave_small_events,
+                                       leave_indexed_events};
+    const evq_config configs[] = {{.memory_cap = CAP}, {.block = block, .block_size = CAP}};
+    for (size_t i = 0; i < 8; i++) {
+        remake_bus(configs[i / 4]);
+        const size_t fresh = fill_with_timers();
+        remake_bus(configs[i / 4]);
+        histories[i % 4]();
+        assert_ok(evq_dispatch(bus, 1000000));
+        assert_true(evq_cancel(bus, post_text(CAP / 3, evq_asap())));
+        assert_in_range(fill_with_timers(), fresh * 9 / 10, fresh * 2);
+    }
+}
+
+static void looking_at_the_whole_queue_each_frame_allocates_nothing(void **state) {
+    (void)state;
+    static char image[1 << 20];
+    for (int how = 0; how < 3; how++) {
+        remake_bus(counted);
+        size_t calls_when_warm = 0;
+        for (evq_time frame = 1; frame <= 12; frame++) {
+            if (frame == 6) calls_when_warm = heap.calls;
+            for (uint32_t i = 0; i < 5000; i++) game_post_move(bus, i, game_make_move(i), evq_after(1 + i));
+            assert_ok(evq_dispatch(bus, frame * 5000));
+            if (how == 0) assert_int_not_equal(evq_checksum(bus), 0);
+            if (how == 1) assert_ok(evq_snapshot(bus, image, sizeof image));
+            if (how == 2) assert_ok(evq_save(bus, image, sizeof image, NULL));
+        }
+        assert_int_equal(heap.calls, calls_when_warm);
+    }
+}
+
+static void a_snapshot_holds_nothing_of_events_that_have_gone(void **state) {
+    (void)state;
+    post_move(0, evq_every(1000));
+    const size_t usual = evq_snapshot_size(bus);
+    for (size_t length = 10; length < 300000; length *= 30) {
+        for (size_t i = 0; i < 300000 / (length + 100); i++) post_text(length, evq_after(5));
+        evq_cancel_target(bus, 1);
+        assert_int_equal(evq_snapshot_size(bus), usual);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(posting_copies_deeply),
@@ -343,6 +415,9 @@ int main(void) {
         TEST(an_event_takes_only_the_room_it_needs),
         TEST(array_items_keep_their_alignment_when_the_queue_is_packed),
         TEST(a_large_bus_keeps_every_event),
+        TEST(what_anything_gave_back_serves_anything_else),
+        TEST(looking_at_the_whole_queue_each_frame_allocates_nothing),
+        TEST(a_snapshot_holds_nothing_of_events_that_have_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

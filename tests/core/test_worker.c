@@ -6,7 +6,9 @@
 
 #include <evq/worker.h>
 
+#include "core_dlc_events.h"
 #include "fixture.h"
+#include "tables.h"
 
 enum { THREADS = 3, POSTS = 5000 };
 
@@ -149,6 +151,117 @@ static void a_stuck_worker_does_not_hold_up_the_next(void **state) {
     assert_failed(bus, EVQ_ERROR_MEMORY, "no memory to post Say");
 }
 
+static void a_removed_modules_posts_leave_the_ring(void **state) {
+    (void)state;
+    evq_on_any(bus, EVQ_ALL, note_event, NULL);
+    evq_bus *worker = evq_worker_create(bus, 4096);
+    assert_ok(evq_add_schema(bus, &other_schema));
+    assert_true(other_post_ping(worker, 1, other_make_ping(1), evq_asap()).id);
+    game_post_move(worker, 1, game_make_move(2), evq_asap());
+    assert_ok(evq_remove_schema(bus, &other_schema));
+    assert_ok(evq_add_schema(bus, &dlc_schema)); /* which takes its number */
+    assert_int_equal(other_post_ping(worker, 1, other_make_ping(3), evq_asap()).id, 0);
+    assert_failed(worker, EVQ_ERROR_SCHEMA, "Ping belongs to schema `other`");
+    dlc_post_burn(worker, 1, dlc_make_burn(4), evq_after(1));
+    assert_ok(evq_dispatch(bus, 1));
+    assert_heard("Move2@0 dlc.Burn4@1");
+}
+
+static void modules_come_and_go_while_workers_post(void **state) {
+    (void)state;
+    job jobs[THREADS];
+    start(jobs, 20001);
+    for (uint32_t round = 0; evq_get_stats(bus).delivered < THREADS * POSTS; round++) {
+        tables *mod = make_tables("mod", 1 + round % MOST_TABLE_TYPES);
+        assert_ok(evq_add_schema(bus, &mod->schema));
+        assert_ok(evq_dispatch(bus, round));
+        assert_ok(evq_remove_schema(bus, &mod->schema));
+        unload(mod);
+        sched_yield();
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(jobs[i].thread, NULL);
+        assert_int_equal(jobs[i].heard, POSTS);
+    }
+}
+
+static void a_workers_posts_coalesce_as_they_enter(void **state) {
+    (void)state;
+    evq_on_any(bus, EVQ_ALL, note_event, NULL);
+    evq_bus *worker = evq_worker_create_with(bus, NULL);
+    post_move(1, evq_after(1));
+    game_post_move(worker, EVQ_ALL, game_make_move(2), evq_with_replacing(evq_after(2)));
+    game_post_move(worker, EVQ_ALL, game_make_move(3), evq_with_unique(evq_after(3)));
+    assert_ok(evq_run(bus, EVQ_FOREVER));
+    assert_heard("Move2@2");
+}
+
+static void a_delay_can_count_from_a_dispatch_of_its_phase(void **state) {
+    (void)state;
+    evq_on_any(bus, EVQ_ALL, note_event, NULL);
+    evq_bus *worker = evq_worker_create_with(bus, &(evq_worker_options){.counts_from_dispatch = true});
+    const evq_when whens[] = {evq_next_frame(), evq_at(50), evq_after(-5), evq_every(20)};
+    for (uint32_t i = 0; i < 4; i++) game_post_move(worker, 1, game_make_move(i), whens[i]);
+    game_post_click(worker, 1, game_make_click(4), evq_after(7));
+    assert_ok(evq_dispatch_phase(bus, GAME_PHASE_GAMEPLAY, 100));
+    assert_heard("Move0@0 Move1@50 Move2@100");
+    assert_ok(evq_dispatch(bus, 140));
+    assert_heard("Move3@120 Move3@140 Click4@7");
+}
+
+static void count_wake(void *wakes) {
+    ++*(int *)wakes;
+}
+
+static void a_continued_dispatch_wakes_the_loop_again(void **state) {
+    (void)state;
+    int wakes = 0;
+    evq_bus *worker = evq_worker_create_with(bus, &(evq_worker_options){.wake = count_wake, .user = &wakes});
+    post_move(1, evq_asap());
+    assert_int_equal(evq_dispatch_some(bus, EVQ_ALL_PHASES, 0, 0), EVQ_MORE);
+    game_post_blink(worker, 1, evq_every(0));
+    game_post_blink(worker, 1, evq_asap());
+    assert_int_equal(wakes, 1);
+    while (wakes) {
+        wakes = 0;
+        assert_ok(evq_dispatch_some(bus, EVQ_ALL_PHASES, 0, 9));
+    }
+    assert_int_equal(evq_get_stats(bus).delivered, 2);
+}
+
+static void a_full_bus_wakes_the_loop_only_once_it_makes_room(void **state) {
+    (void)state;
+    int wakes = 0;
+    remake_bus((evq_config){.memory_cap = 250000});
+    evq_bus *worker = evq_worker_create_with(
+        bus, &(evq_worker_options){.ring_size = 180000, .wake = count_wake, .user = &wakes});
+    for (uint32_t n = 0; n < 2000; n++) game_post_move(worker, 1, game_make_move(n), evq_at(5));
+    wakes = 0;
+    assert_ok(evq_dispatch(bus, 4));
+    assert_int_equal(wakes, 0);
+    do {
+        wakes = 0;
+        assert_ok(evq_dispatch(bus, 5));
+    } while (wakes);
+    assert_int_equal(evq_get_stats(bus).delivered, 2000);
+}
+
+static void what_an_empty_bus_could_not_hold_is_dropped(void **state) {
+    (void)state;
+    static char text[90000];
+    memset(text, 'x', sizeof text - 1);
+    for (size_t cap = 200000; cap < 310000; cap += 1000) {
+        remake_bus((evq_config){.memory_cap = cap});
+        evq_bus *worker = evq_worker_create(bus, 185000);
+        assert_true(game_post_say(worker, 1, game_make_say(text), evq_asap()).id);
+        game_post_blink(worker, 1, evq_asap());
+        evq_worker_destroy(worker);
+        assert_ok(evq_dispatch(bus, 0));
+        if (errors) assert_failed(bus, EVQ_ERROR_MEMORY, "a worker's Say is dropped");
+        assert_int_equal(evq_get_stats(bus).delivered, errors ? 1 : 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(finished_workers_enter_in_order_of_creation),
@@ -158,6 +271,13 @@ int main(void) {
         TEST(a_ring_filled_from_any_offset_loses_nothing),
         TEST(what_a_full_bus_cannot_admit_waits_in_the_ring),
         TEST(a_stuck_worker_does_not_hold_up_the_next),
+        TEST(a_removed_modules_posts_leave_the_ring),
+        TEST(modules_come_and_go_while_workers_post),
+        TEST(a_workers_posts_coalesce_as_they_enter),
+        TEST(a_delay_can_count_from_a_dispatch_of_its_phase),
+        TEST(a_continued_dispatch_wakes_the_loop_again),
+        TEST(a_full_bus_wakes_the_loop_only_once_it_makes_room),
+        TEST(what_an_empty_bus_could_not_hold_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
