@@ -66,7 +66,7 @@ static void a_packet_keeps_inherited_defaults_and_its_module(void **state) {
     dlc_send_jump(*state, 1, dlc_make_jump(7));
 
     evq_reader reader = evq_make_reader(packet, writer.size, scratch, sizeof scratch);
-    dlc_looted_args looted;
+    dlc_looted_args looted = {0};
     assert_int_equal(dlc_decode_looted(&reader, &looted, NULL), EVQ_OK);
     assert_true(looted.base.position.y == 1.5F);
     assert_int_equal(looted.base.bonus.items[1].item, 8);
