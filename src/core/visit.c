@@ -60,11 +60,14 @@ void evqi_visit_unordered(evq_bus *bus, evqi_entry_visitor visitor, void *user) 
 
 /* ---- Some targets' ---- */
 
-/* A record while they are sorted, and then its handle. */
-typedef union chosen {
-    const evqi_record *record;
-    uint64_t handle;
-} chosen;
+/* An event's place in the order of visiting. */
+typedef struct visit_key {
+    uint32_t group; /* its phase, and whether it is paused */
+    int32_t priority;
+    evq_time time_left;
+    uint64_t order;
+    uint64_t handle; /* 0 for no event */
+} visit_key;
 
 /* With too little room for them all, they are visited in rounds. Each takes the earliest that come after the
  * last round's: whenever `events` fills, its later half is dropped. */
@@ -73,10 +76,10 @@ typedef struct selection {
     const evq_target *targets;
     size_t target_count;
     evq_type type;
-    chosen *events;
+    visit_key *events;
     size_t count, capacity;
-    evqi_entry last;          /* of the round before, if its handle is not 0 */
-    const evqi_record *limit; /* the latest that this round can take, or NULL if it has dropped none */
+    visit_key last;  /* of the round before */
+    visit_key limit; /* the last of this round, once it has dropped any */
     evqi_entry_visitor visitor;
     void *user;
 } selection;
@@ -93,66 +96,56 @@ static void count_chosen(evqi_record *record, void *user) {
     ((selection *)user)->count++;
 }
 
-static bool entry_is_visited_before(const evq_bus *bus, const evqi_entry *a, const evqi_entry *b) {
-    if (a->phase != b->phase) return a->phase < b->phase;
-    if (evqi_entry_is_paused(a) != evqi_entry_is_paused(b)) return evqi_entry_is_paused(b);
-    const evq_time clock = bus->phases[a->phase].clock;
-    const evq_time a_left = evqi_entry_time_left(a, clock), b_left = evqi_entry_time_left(b, clock);
-    if (a_left != b_left) return a_left < b_left;
+static inline bool key_is_before(const visit_key *a, const visit_key *b) {
+    if (a->group != b->group) return a->group < b->group;
+    if (a->time_left != b->time_left) return a->time_left < b->time_left;
     if (a->priority != b->priority) return a->priority > b->priority;
     return a->order != b->order ? a->order < b->order : a->handle < b->handle;
 }
 
-static bool record_is_visited_before(const evq_bus *bus, const evqi_record *a, const evqi_record *b) {
-    const evqi_entry first = evqi_queue_entry(&bus->queue, a), second = evqi_queue_entry(&bus->queue, b);
-    return entry_is_visited_before(bus, &first, &second);
-}
-
-static bool is_visited_before(void *items, size_t first, size_t second) {
-    const selection *s = items;
-    return record_is_visited_before(s->bus, s->events[first].record, s->events[second].record);
+static bool is_visited_before(void *items, size_t a, size_t b) {
+    const visit_key *events = items;
+    return key_is_before(&events[a], &events[b]);
 }
 
 static void swap_chosen(void *items, size_t a, size_t b) {
-    chosen *events = ((selection *)items)->events;
-    const chosen kept = events[a];
+    visit_key *events = items;
+    const visit_key kept = events[a];
     events[a] = events[b];
     events[b] = kept;
 }
 
-static void sort_chosen(selection *s) {
-    evqi_sort((evqi_sequence){s, is_visited_before, swap_chosen}, s->count);
+static void sort_chosen(const selection *s) {
+    evqi_sort((evqi_sequence){s->events, is_visited_before, swap_chosen}, s->count);
 }
 
 static void choose(evqi_record *record, void *user) {
     selection *s = user;
-    if (s->last.handle) {
-        const evqi_entry entry = evqi_queue_entry(&s->bus->queue, record);
-        if (!entry_is_visited_before(s->bus, &s->last, &entry)) return;
-    }
+    const evqi_entry entry = evqi_queue_entry(&s->bus->queue, record);
+    const visit_key place = {2 * entry.phase + evqi_entry_is_paused(&entry), entry.priority,
+                             evqi_entry_time_left(&entry, evqi_clock(s->bus, entry.phase)), entry.order, entry.handle};
+    if (s->last.handle && !key_is_before(&s->last, &place)) return;
     if (s->count == s->capacity) {
         sort_chosen(s);
         s->count /= 2;
-        s->limit = s->events[s->count - 1].record;
+        s->limit = s->events[s->count - 1];
     }
-    if (!s->limit || record_is_visited_before(s->bus, record, s->limit))
-        s->events[s->count++].record = record;
+    if (!s->limit.handle || key_is_before(&place, &s->limit)) s->events[s->count++] = place;
 }
 
 /* Returns whether another is needed. */
 static bool visit_round(selection *s, uint64_t first_new) {
-    s->limit = NULL;
+    s->last = s->limit;
+    s->limit.handle = 0;
     go_through(s, choose);
     sort_chosen(s);
-    if (s->limit) s->last = evqi_queue_entry(&s->bus->queue, s->limit);
-    for (size_t i = 0; i < s->count; i++) s->events[i].handle = s->events[i].record->handle;
     for (size_t i = 0; i < s->count; i++) {
         evqi_entry entry;
         const bool is_named_twice = i && s->events[i].handle == s->events[i - 1].handle;
         if (is_named_twice || !evqi_find_entry(s->bus, (evq_handle){s->events[i].handle}, &entry)) continue;
         if (entry.order < first_new && !s->visitor(&entry, s->user)) return false;
     }
-    return s->limit != NULL;
+    return s->limit.handle != 0;
 }
 
 static bool visit_if_selected(const evqi_entry *entry, void *user) {
@@ -165,7 +158,7 @@ static bool visit_if_selected(const evqi_entry *entry, void *user) {
 
 void evqi_visit_targets(evq_bus *bus, const evq_target *targets, size_t count, evq_type type,
                         evqi_entry_visitor visitor, void *user) {
-    chosen on_stack[128];
+    visit_key on_stack[64];
     selection s = {bus,
                    targets,
                    count,
@@ -175,7 +168,7 @@ void evqi_visit_targets(evq_bus *bus, const evq_target *targets, size_t count, e
                    .visitor = visitor,
                    .user = user};
     go_through(&s, count_chosen);
-    chosen *all =
+    visit_key *all =
         s.count > s.capacity ? evqi_heap_allocate(&bus->heap, s.count * sizeof *all, EVQI_FOR_SPEED) : NULL;
     if (all) {
         s.events = all;

@@ -11,7 +11,7 @@
 #include "object/object.h"
 #include "json/json_values.h"
 
-typedef enum key {
+typedef enum document_key {
     EVENT,
     ARGS,
     TARGET,
@@ -30,7 +30,7 @@ typedef enum key {
     VERSION,
     META,
     KEY_COUNT
-} key;
+} document_key;
 
 /* Each key is described as a field, so that its value is checked as an argument's is. */
 static const evq_field keys[KEY_COUNT] = {
@@ -61,7 +61,7 @@ typedef struct document {
     evq_when when;
 } document;
 
-static bool has(const document *d, key k) {
+static bool has(const document *d, document_key k) {
     return d->values[k].start != NULL;
 }
 
@@ -90,7 +90,7 @@ static bool find_keys(document *d) {
         int k = 0;
         while (k < KEY_COUNT && !evqi_json_is(name, keys[k].name)) k++;
         if (k == KEY_COUNT) return refuse_key(d, name);
-        if (has(d, (key)k)) {
+        if (has(d, (document_key)k)) {
             evqi_error_set(&d->reader.error, EVQ_ERROR_MALFORMED, "`%s` is given twice", keys[k].name);
             return evqi_json_blame(&d->reader, name);
         }
@@ -100,7 +100,7 @@ static bool find_keys(document *d) {
 }
 
 /* Leaves `*place` as it is if the key is not there. */
-static bool read_key(document *d, key k, void *place) {
+static bool read_key(document *d, document_key k, void *place) {
     const evqi_path path = {NULL, keys[k].name, EVQI_NO_INDEX};
     return !has(d, k) || evqi_json_read_item(&d->reader, &keys[k], d->values[k], place, &path);
 }

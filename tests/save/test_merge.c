@@ -67,7 +67,7 @@ static void a_full_bus_saves_the_same_bytes_for_its_targets(void **state) {
     (void)state;
     static char with_room[1 << 18], when_full[1 << 18];
     const evq_target targets[] = {5, 3, 5, 1, 2, 4};
-    for (uint32_t count = 127; count < 3000; count = count < 130 ? count + 1 : 2 * count) {
+    for (uint32_t count = 44; count < 3000; count = count < 48 ? count + 1 : 2 * count) {
         uint64_t seed = count;
         evq_bus *bus = make_bus_with(&realm_schema, (evq_config){.memory_cap = 512 << 10});
         for (uint32_t n = 0; n < count; n++) {
