@@ -22,7 +22,7 @@ EVQ_API evq_status evq_json_write(const evq_event *event, char *text, size_t cap
                                   evq_error *error);
 
 /* Reads one event from `length` bytes, which need no terminator, and returns it for the caller to destroy.
- * Sets `*when`, unless that is NULL, to when the text asks for it to be posted. `allocator` is as for
+ * Sets `*when`, unless that is NULL, to when and how the text asks for it to be posted. `allocator` is as for
  * evq_object_create. Returns NULL on failure, with the line and column of the fault in the message. */
 EVQ_API evq_object *evq_json_read(const evq_schema *schema, const char *text, size_t length, evq_when *when,
                                   const evq_allocator *allocator, evq_error *error);

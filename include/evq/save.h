@@ -39,8 +39,9 @@ typedef struct evq_save_info {
 
 /* ---- Saving ----
  *
- * Saving leaves the bus as it was, and a handler may do it. An event that could not be loaded again, such as
- * one whose enum holds none of its members, gives EVQ_ERROR_VALUE before anything is written. */
+ * Saving leaves the bus as it was, and a handler may do it: the save then holds the dispatch under way, which
+ * evq_dispatch_some continues after a load. An event that could not be loaded again, such as one whose enum
+ * holds none of its members, gives EVQ_ERROR_VALUE before anything is written. */
 
 /* Tells what a save made now would hold, and the room it needs. */
 EVQ_API evq_status evq_measure_save(evq_bus *bus, evq_save_info *info);
@@ -61,8 +62,8 @@ EVQ_API evq_status evq_save_file(evq_bus *bus, const char *path);
  * pending at the save work again; those issued after it must be dropped, because they will be issued again.
  *
  * The input is not trusted: EVQ_ERROR_TRUNCATED or EVQ_ERROR_MALFORMED if it is damaged, and
- * EVQ_ERROR_INCOMPATIBLE if it is in a newer format or holds an event that no longer fits the schema.
- * The old events and the new must fit in the bus's memory together. */
+ * EVQ_ERROR_INCOMPATIBLE if it is in a newer format or holds an event that no longer fits the schema or needs
+ * a missing module. The old events and the new must fit in the bus's memory together. */
 
 /* Any zero field means the default, and so does NULL for the whole. */
 typedef struct evq_load_options {

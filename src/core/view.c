@@ -161,6 +161,13 @@ static char *prepare_module(evq_bus *bus, evq_module module) {
                : NULL;
 }
 
+/* The view's fingerprint is a sum, which has no order. Modules without packets leave it the first schema's.
+ */
+static uint64_t share_of_fingerprint(const evq_bus *bus, evq_module module) {
+    if (module.schema == bus->first_schema) return module.schema->fingerprint;
+    return evqi_schema_is_serialized(module.schema) ? evqi_scramble(module.schema->fingerprint) : 0;
+}
+
 /* Its slots have been filled. */
 static void list_module(evq_bus *bus, evq_module module, evqi_module_state state) {
     evqi_modules *m = bus->modules;
@@ -170,7 +177,7 @@ static void list_module(evq_bus *bus, evq_module module, evqi_module_state state
     memmove(&m->states[at + 1], &m->states[at], later * sizeof *m->states);
     m->list[at] = module;
     m->states[at] = state;
-    m->view.fingerprint += evqi_scramble(module.schema->fingerprint); /* a sum has no order */
+    m->view.fingerprint += share_of_fingerprint(bus, module);
     index_dotted_names(m, module, show_types(bus, module, state.names));
     review_view(bus);
 }
@@ -231,7 +238,7 @@ void evqi_view_remove(evq_bus *bus, uint32_t at) {
     for (evq_type own = 0; own < module.schema->type_count; own++)
         m->types[module.first_type + own] = vacant_type;
     m->vacant_types += module.schema->type_count - (count_before - bus->types.count);
-    m->view.fingerprint -= evqi_scramble(module.schema->fingerprint);
+    m->view.fingerprint -= share_of_fingerprint(bus, module);
     unindex_names(m, module);
     evqi_heap_release(&bus->heap, m->states[at].names);
     const size_t later = --m->view.module_count - at;

@@ -123,7 +123,8 @@ static void choose(evqi_record *record, void *user) {
     selection *s = user;
     const evqi_entry entry = evqi_queue_entry(&s->bus->queue, record);
     const visit_key place = {2 * entry.phase + evqi_entry_is_paused(&entry), entry.priority,
-                             evqi_entry_time_left(&entry, evqi_clock(s->bus, entry.phase)), entry.order, entry.handle};
+                             evqi_entry_time_left(&entry, evqi_clock(s->bus, entry.phase)), entry.order,
+                             entry.handle};
     if (s->last.handle && !key_is_before(&s->last, &place)) return;
     if (s->count == s->capacity) {
         sort_chosen(s);

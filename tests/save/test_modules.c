@@ -71,6 +71,7 @@ static void a_local_module_changes_no_save_of_one_schema(void **state) {
     const golden save = read_golden(EVQ_TEST_DIR "/golden/scene-v1.save");
     assert_saves_as(bus, &save);
     assert_true(evq_checksum(bus) == evq_checksum(alone));
+    assert_true(evq_get_schema(bus)->fingerprint == every_schema.fingerprint);
     evq_destroy(bus);
     evq_destroy(alone);
 }
@@ -151,6 +152,27 @@ static void a_save_from_before_a_split_loads(void **state) {
     check_move(old, BUS_WITH(game, art), NULL, "`Jump` is no longer in the schema");
     check_move(old, BUS_WITH(game, art, zoo), "zoo.Jump", NULL);
     evq_destroy(old);
+}
+
+static void the_first_releases_save_loads_whole_after_its_events_have_all_moved(void **state) {
+    (void)state;
+    evq_schema engine = every_schema;
+    engine.name = "engine";
+    evq_schema game = *mod_with("every", "Rest");
+    game.phases = engine.phases;
+    game.phase_count = engine.phase_count;
+    evq_bus *split = BUS_WITH(&game, &engine), *whole = make_bus(&every_schema);
+    const golden save = read_golden(EVQ_TEST_DIR "/golden/scene-v1.save");
+    assert_done(split, load(split, &save));
+    const evq_event hit = pending(split, HIT).event;
+    assert_string_equal(name_of(&hit), "engine.Hit");
+    evq_bus *renamed = make_bus(&engine);
+    assert_done(renamed, transfer(split, renamed, NULL));
+    assert_done(whole, transfer(renamed, whole, NULL));
+    assert_saves_as(whole, &save);
+    evq_destroy(split);
+    evq_destroy(renamed);
+    evq_destroy(whole);
 }
 
 static void very_many_modules_and_the_longest_names_are_saved(void **state) {
@@ -287,6 +309,7 @@ int main(void) {
         cmocka_unit_test(a_missing_module_is_named_or_its_events_are_dropped),
         cmocka_unit_test(another_module_may_come_first),
         cmocka_unit_test(a_save_from_before_a_split_loads),
+        cmocka_unit_test(the_first_releases_save_loads_whole_after_its_events_have_all_moved),
         cmocka_unit_test(very_many_modules_and_the_longest_names_are_saved),
         cmocka_unit_test(every_union_of_flags_is_saved_in_version_2),
         cmocka_unit_test(flags_migrate_by_name),
