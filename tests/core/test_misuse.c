@@ -155,7 +155,7 @@ static void bad_configs_are_refused(void **state) {
     assert_refused(&game_schema, (evq_config){.block = block}, "both `block` and `block_size`");
     assert_refused(&game_schema, (evq_config){.block = block + 1, .block_size = 3},
                    "no memory to create a bus");
-    assert_refused(&game_schema, (evq_config){.memory_cap = 5000}, "within 5000 bytes");
+    assert_refused(&game_schema, (evq_config){.memory_cap = 500}, "within 500 bytes");
     assert_refused(&game_schema, (evq_config){.start_time = INT64_MIN}, "start time");
 }
 

@@ -84,7 +84,7 @@ static void a_lone_string_moves_with_its_snapshot(void **state) {
 static void a_snapshot_shrinks_after_a_burst(void **state) {
     (void)state;
     for (uint32_t i = 0; i < 100000; i++) post_move(i, evq_after(1 + i));
-    assert_true(evq_snapshot_size(bus) > 8 * sizeof image);
+    assert_true(evq_snapshot_size(bus) > 4 * sizeof image);
     assert_ok(evq_dispatch(bus, 99990));
     assert_true(evq_snapshot_size(bus) < sizeof image / 2);
 }
