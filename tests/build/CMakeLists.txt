@@ -14,4 +14,3 @@ set_tests_properties(contract PROPERTIES LABELS c)
 
 include(../codegen/Pytest.cmake)
 evq_add_pytest(cmake_function test_add_events.py)
-evq_add_pytest(cmake_projects test_projects.py)

@@ -10,15 +10,10 @@ CMAKE = shutil.which(os.environ.get("CMAKE", "cmake"))
 
 
 def copy_evq(folder):
-    """Only what a project that includes evq may need."""
-    for name in ("cmake", "codegen", "include", "src", "tools"):
+    """Only what evq_add_events needs."""
+    for name in ("cmake", "codegen", "include"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "CMakeLists.txt", folder)
     return folder
-
-
-def snapshot(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
 class Project:

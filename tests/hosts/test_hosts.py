@@ -1,12 +1,13 @@
 """Builds one game under the flags and headers that engines use, with GCC and with Clang.
 
-Nothing is optimised, which keeps this quick, unless EVQ_HOST_FLAGS says so, as scripts/portability does.
+Nothing is optimised, which keeps this quick, unless EVQ_WIDE_TESTS is set, as scripts/portability does.
 """
 
 import os
 import re
 import shlex
 import shutil
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ HERE = Path(__file__).parent
 LIBRARY = Path(os.environ["EVQ_LIBRARY"])
 SINGLE_FILE = Path(os.environ["EVQ_SINGLE_FILE"])
 BUILT_LIBRARY = [LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}", *shlex.split(os.environ["EVQ_FLAGS"])]
-COMMON = [*STRICT, *shlex.split(os.environ.get("EVQ_HOST_FLAGS", ""))]
+IS_WIDE = "EVQ_WIDE_TESTS" in os.environ
+COMMON = [*STRICT, "-O2" if IS_WIDE else "-O0"]
+SOURCES = sorted(ROOT.glob("src/**/*.c"))
 CPP_COMPILERS = {"gcc": "g++", "clang": "clang++"}
 
 EXPECTED = """\
@@ -103,13 +106,24 @@ def test_the_game(name, compiler, generated, tmp_path, monkeypatch):
     assert succeed("./a.out") == EXPECTED
 
 
-def test_a_flat_build_loses_no_object(generated, tmp_path):
-    page = (ROOT / "docs/integration.md").read_text(encoding="utf-8")
-    [commands] = [block for block in re.findall(r"```sh\n(.*?)```", page, re.S) if "EVQ_BUILDING" in block]
-    (tmp_path / "evq").symlink_to(ROOT)
-    succeed("sh", "-ec", commands.replace("cc ", "cc -Werror -D_DEFAULT_SOURCE ", 1), cwd=tmp_path)
-    sources = re.findall(r"^/\* =+ (\S+\.c) =+", SINGLE_FILE.read_text(encoding="utf-8"), re.M)
-    assert len(succeed("ar", "t", tmp_path / "libevq.a").split()) == len(sources)
+def test_the_single_file_holds_every_source():
+    held = re.findall(r"^/\* =+ (\S+\.c) =+", SINGLE_FILE.read_text(encoding="utf-8"), re.M)
+    assert sorted(ROOT / name for name in held) == SOURCES
+
+
+def test_no_two_sources_share_a_name():
+    """A flat `cc -c` would keep only one of their objects."""
+    assert [name for name, count in Counter(path.name for path in SOURCES).items() if count > 1] == []
+
+
+if IS_WIDE:
+
+    def test_the_documented_flat_build(tmp_path):
+        page = (ROOT / "docs/integration.md").read_text(encoding="utf-8")
+        [commands] = [text for text in re.findall(r"```sh\n(.*?)```", page, re.S) if "EVQ_BUILDING" in text]
+        (tmp_path / "evq").symlink_to(ROOT)
+        succeed("sh", "-ec", commands.replace("cc ", "cc -Werror ", 1), cwd=tmp_path)
+        assert len(succeed("ar", "t", tmp_path / "libevq.a").split()) == len(SOURCES)
 
 
 def test_an_exception_out_of_a_handler_ends_the_program(compiler, generated, tmp_path):

@@ -1,12 +1,10 @@
 evq_host_only()
 
-# These make builds of their own, and inspect them with the tools of Linux.
+# These make builds of their own, and inspect them with the tools of Linux. They share one installed evq.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   include(../codegen/Pytest.cmake)
-  foreach(name installed subproject)
-    evq_add_pytest(package_${name} test_${name}.py)
-    if(TEST package_${name})
-      set_tests_properties(package_${name} PROPERTIES LABELS package)
-    endif()
-  endforeach()
+  evq_add_pytest(package test_installed.py test_projects.py test_subproject.py)
+  if(TEST package)
+    set_tests_properties(package PROPERTIES LABELS package COST 100) # the longest, so it starts first
+  endif()
 endif()

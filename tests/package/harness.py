@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TOUR = ROOT / "tests/contract"
+IS_WIDE = "EVQ_WIDE_TESTS" in os.environ  # set by scripts/portability, which has time for no shortcuts
 VERSION = re.search(r"project\(evq VERSION ([\d.]+)", (ROOT / "CMakeLists.txt").read_text())[1]
 
 
@@ -29,11 +30,17 @@ def run(*command, **options):
     return result.stdout
 
 
-def build(source, folder, *settings, **environment):
-    """Configures and builds without optimising, which keeps these tests quick."""
-    generator = "Ninja" if shutil.which("ninja") else "Unix Makefiles"
-    settings = ("-G", generator, "-DCMAKE_BUILD_TYPE=None", *settings)
-    run("cmake", "-S", source, "-B", folder, *settings, **environment)
+def configure(source, folder, *settings, generator=None, **environment):
+    """Without optimising, which keeps these tests quick."""
+    generator = generator or ("Ninja" if shutil.which("ninja") else "Unix Makefiles")
+    settings = ("-G", generator, "-DCMAKE_BUILD_TYPE=None", "--no-warn-unused-cli", *settings)
+    result = attempt("cmake", "-S", source, "-B", folder, *settings, **environment)
+    assert result.returncode == 0 and "Warning" not in result.stderr, result.stdout + result.stderr
+    return folder
+
+
+def build(source, folder, *settings, generator=None, **environment):
+    configure(source, folder, *settings, generator=generator, **environment)
     run("cmake", "--build", folder, **environment)
     return folder
 
@@ -43,9 +50,14 @@ def copy_checkout(destination):
         builds = [name for name in names if Path(folder, name, "CMakeCache.txt").exists()]
         if Path(folder) == ROOT:  # the scripts' folders hold more than builds, such as Wine's link to /
             builds += [name for name in names if name.startswith("build")]
+            builds += ["bench", "docs", "examples", "tests"]  # which a user's build must not need
         return [*builds, *(name for name in names if name.startswith(".") or name == "__pycache__")]
 
     return shutil.copytree(ROOT, destination, ignore=left_out, copy_function=shutil.copyfile)
+
+
+def modified_times(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
 def copy_tour(destination, cmake_lists=None):

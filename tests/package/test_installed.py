@@ -1,11 +1,11 @@
-"""The static library, installed and packaged from a copy of the checkout that is then deleted."""
+"""The installed static library, its packages, and the evqc launcher."""
 
 import shutil
 import sys
-from types import SimpleNamespace
 
 import pytest
 from harness import (
+    IS_WIDE,
     ROOT,
     TOUR,
     VERSION,
@@ -13,30 +13,14 @@ from harness import (
     attempt,
     build,
     check_tour,
-    copy_checkout,
     copy_tour,
     defined_symbols,
     documented,
     find_and_build_tour,
     make_tour,
-    path_without_python,
     public_functions,
     run,
 )
-
-
-@pytest.fixture(scope="module")
-def evq(tmp_path_factory):
-    work = tmp_path_factory.mktemp("evq")
-    source = copy_checkout(work / "source")
-    bare_path = path_without_python(work / "bin")
-    folder = build(source, work / "build", "-DEVQ_BUILD_TESTS=OFF", PATH=bare_path)
-    run("cmake", "--install", folder, "--prefix", work / "first")
-    run("cpack", "-B", work / "packages", cwd=folder)
-    shutil.rmtree(source)
-    shutil.rmtree(folder)
-    prefix = (work / "first").rename(work / "moved here")
-    return SimpleNamespace(prefix=prefix, packages=work / "packages", bare_path=bare_path, work=work)
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +103,10 @@ def test_the_single_file_needs_nothing_else(evq, tmp_path):
     folder = copy_tour(tmp_path / "tour")
     shutil.copytree(evq.prefix / "share/evq/single-file", folder / "third_party/single-file")
     run(evq.prefix / "bin/evqc", "generate", "events.def", cwd=folder)
-    run("sh", "-ec", as_tour(documented("sh", "single-file/evq.c")), cwd=folder)
+    command = as_tour(documented("sh", "single-file/evq.c"))
+    if shutil.which("clang") and not IS_WIDE:  # it takes half as long
+        command = command.replace("cc ", "clang ", 1)
+    run("sh", "-ec", command, cwd=folder)
     check_tour(folder / "tour")
 
 

@@ -10,12 +10,12 @@ from harness import (
     as_tour,
     build,
     check_tour,
-    copy_checkout,
     copy_tour,
     defined_symbols,
     documented,
     find_and_build_tour,
     make_tour,
+    modified_times,
     public_functions,
     run,
 )
@@ -37,16 +37,12 @@ list_targets(.)
 """
 
 
-def modified_times(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
-
-
 @pytest.fixture(scope="module")
-def parent(tmp_path_factory):
+def parent(tmp_path_factory, copy_evq):
     work = tmp_path_factory.mktemp("parent")
     source = copy_tour(work / "my tour", as_tour(documented("cmake", "add_subdirectory")) + PARENT)
     (source / "unrelated.c").write_text("int main(void) { return 0; }\n")
-    copy_checkout(source / "third_party/evq")
+    copy_evq(source / "third_party/evq")
     before = modified_times(source)
     folder = build(source, work / "my build", "-DCMAKE_BUILD_TYPE=", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
     assert modified_times(source) == before, "the build wrote into the source tree"
@@ -79,9 +75,9 @@ def test_the_parent_installs_only_its_own_files(parent, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def fetched(tmp_path_factory):
+def fetched(tmp_path_factory, copy_evq):
     work = tmp_path_factory.mktemp("fetched")
-    repository = copy_checkout(work / "repository")
+    repository = copy_evq(work / "repository", flags_matter=True)
     git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for command in ("init --initial-branch=main", "add .", "commit --message=evq"):
         run(*git, *command.split(), GIT_CONFIG_GLOBAL="/dev/null")
@@ -96,6 +92,8 @@ def fetched(tmp_path_factory):
 
 def test_fetch_content(fetched):
     check_tour(fetched / "tour")
+    source = fetched / "_deps/evq-src"
+    assert run("git", "-C", source, "status", "--short", "--ignored") == "", "the build wrote into its source"
 
 
 @pytest.fixture(scope="module")
