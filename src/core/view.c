@@ -4,8 +4,12 @@
 
 #include "base/schema.h"
 
-static const evq_type_info vacant_type = {
-    .name = "", .args = {.name = "", .size = 1, .alignment = 1}, .is_abstract = true, .is_local = true};
+static evq_type_info vacant_type(const evqi_modules *m) {
+    return (evq_type_info){.name = m->no_name,
+                           .args = {.name = m->no_name, .size = 1, .alignment = 1},
+                           .is_abstract = true,
+                           .is_local = true};
+}
 
 uint64_t evqi_schema_identity(const evq_schema *schema) {
     uint64_t hash = evqi_scramble(schema->fingerprint + schema->type_count);
@@ -236,7 +240,7 @@ void evqi_view_remove(evq_bus *bus, uint32_t at) {
     const uint32_t count_before = bus->types.count;
     evqi_types_vacate(&bus->types, module.first_type, module.schema->type_count);
     for (evq_type own = 0; own < module.schema->type_count; own++)
-        m->types[module.first_type + own] = vacant_type;
+        m->types[module.first_type + own] = vacant_type(m);
     m->vacant_types += module.schema->type_count - (count_before - bus->types.count);
     m->view.fingerprint -= share_of_fingerprint(bus, module);
     unindex_names(m, module);

@@ -29,6 +29,8 @@ typedef struct evqi_modules {
     uint32_t type_capacity, capacity, name_capacity;
     uint32_t vacant_types;
     const evq_schema *last_added; /* in the call under way, or NULL */
+    /* A literal "" would be in the code that removes a module, which may be a plug-in's own copy of evq. */
+    char no_name[1];
 } evqi_modules;
 
 /* Equal for two schemas only if one's events are the other's, byte for byte and number for number. */

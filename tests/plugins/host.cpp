@@ -2,6 +2,7 @@
  *
  *   load FILE    loads a plug-in and starts it
  *   unload       stops it and unloads it
+ *   extend       adds a module of the game's own
  *   frame        posts a Hit and a Ping, and moves on by 10 ticks
  *   inspect      reads all that the bus holds, which must not point into an unloaded plug-in
  *
@@ -16,6 +17,7 @@
 #include <dlfcn.h>
 #endif
 
+#include <evq/builder.h>
 #include <evq/evq.hpp>
 #include <evq/json.h>
 #include <evq/save.h>
@@ -68,6 +70,21 @@ void print_event(const evq_event &event) {
 
 void ignore_hit(const game_hit_args &) {}
 
+void extend(evq_bus *bus) {
+    static evq_builder *const builder = evq_builder_create("extra", &game_schema, nullptr, nullptr);
+    evq_event_spec spec = {};
+    spec.name = "Late";
+    evq_builder_add_event(builder, &spec, nullptr);
+    evq_add_schema(bus, evq_builder_finish(builder, nullptr));
+}
+
+bool read_causes(const evq_pending *pending, void *) {
+    char text[400];
+    evq_trace_format(pending->event.bus, pending->event.handle, text, sizeof text);
+    if (std::strstr(text, "mod.c")) std::printf("(from mod.c) ");
+    return true;
+}
+
 void inspect(evq_bus *bus) {
     static char save[4096];
     evq_save_info info;
@@ -75,6 +92,7 @@ void inspect(evq_bus *bus) {
     for (evq_type type = 0; type < schema->type_count; type++) {
         if (*evq_type_name(schema, type)) std::printf("%s ", evq_type_name(schema, type));
     }
+    evq_visit_pending(bus, read_causes, nullptr);
     evq_save(bus, save, sizeof save, &info);
     evq_load(bus, save, static_cast<size_t>(info.size), nullptr, nullptr);
     std::printf("with %d pending\n", static_cast<int>(evq_pending_count(bus)));
@@ -101,6 +119,8 @@ int main() {
         } else if (std::strcmp(command, "unload") == 0) {
             plugin.find("plugin_stop")(bus);
             if (!plugin.unload(path)) std::puts("still loaded");
+        } else if (std::strcmp(command, "extend") == 0) {
+            extend(bus);
         } else if (std::strcmp(command, "frame") == 0) {
             bus.post(1, game_make_hit(7, "axe"));
             bus.post(1, game_make_ping(8));

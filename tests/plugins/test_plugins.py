@@ -17,6 +17,7 @@ from toolchain import STRICT, succeed
 
 HERE = Path(__file__).parent
 SINGLE_FILE = Path(os.environ["EVQ_SINGLE_FILE"])
+BUILT_LIBRARY = Path(os.environ.get("EVQ_LIBRARY", ""))
 WINE = os.environ.get("EVQ_WINE", "").split()
 CC, CXX = os.environ.get("CC", "cc"), os.environ.get("CXX", "c++")
 GAME, OLD_GAME, MOD = ((HERE / f"{name}.def").read_text() for name in ("game", "old_game", "mod"))
@@ -61,6 +62,8 @@ class Builder:
 
     def runtime(self, is_shared):
         """What to link for evq. A static one is a copy in the host and another in each plug-in."""
+        if not is_shared and BUILT_LIBRARY.suffix == ".a" and "-fsanitize" not in os.environ["EVQ_FLAGS"]:
+            return [BUILT_LIBRARY]
         if not is_shared:
             return [self.compile(SINGLE_FILE, "-fvisibility=hidden", "-DEVQ_CHECKS")]
         library = self.new_folder() / f"libevq{SUFFIX}"
@@ -158,7 +161,7 @@ def test_a_module_built_on_a_stale_base_is_refused(game):
 def test_a_module_is_rebuilt_while_the_game_runs(game):
     assert game.build_and_load("mod.c", mod=MOD) == []
     assert game.do("frame") == [*HOSTS_OWN, "mod.Burn 2 4 torch 3", "mod hears heat 3"]
-    assert game.do("inspect") == ["Spawned Hit Ping mod.Burn with 2 pending"]
+    assert game.do("inspect") == ["Spawned Hit Ping mod.Burn (from mod.c) (from mod.c) with 2 pending"]
 
     assert game.do("unload") == ["released"]
     assert game.do("inspect") == ["Spawned Hit Ping with 1 pending"]
@@ -167,8 +170,18 @@ def test_a_module_is_rebuilt_while_the_game_runs(game):
     edited = MOD.replace("event Burn", "event Smoke {}\nevent Burn").replace("u8 heat = 3", "u64 heat = 900")
     assert game.build_and_load("mod.c", mod=edited) == []
     assert game.do("frame") == [*HOSTS_OWN, "mod.Burn 2 4 torch 900", "mod hears heat 900"]
-    assert game.do("inspect") == ["Spawned Hit Ping mod.Smoke mod.Burn with 2 pending"]
+    assert game.do("inspect") == [
+        "Spawned Hit Ping mod.Smoke mod.Burn (from mod.c) (from mod.c) with 2 pending"
+    ]
     assert game.do("unload") == ["released"]
+
+
+def test_nothing_points_into_a_module_that_has_been_unloaded(game):
+    """The later module keeps its numbers, so the plug-in's are left vacant."""
+    assert game.build_and_load("mod.c", mod=MOD) == []
+    assert game.do("extend") == []
+    assert game.do("unload") == ["released"]
+    assert game.do("inspect") == ["Spawned Hit Ping extra.Late (from mod.c) with 1 pending"]
 
 
 def test_a_library_built_from_part_of_the_schema_posts_the_right_events(builder, tmp_path):
