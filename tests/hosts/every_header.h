@@ -7,6 +7,8 @@
 #include PRELUDE
 #endif
 
+#include <evq/binding.h>
+#include <evq/builder.h>
 #include <evq/json.h>
 #include <evq/log.h>
 #include <evq/object.h>

@@ -131,5 +131,5 @@ def test_an_exception_out_of_a_handler_ends_the_program(compiler, generated, tmp
     succeed(compiler, *flags, "-c", generated / "game_events.c", cwd=tmp_path)
     inputs = [HERE / "thrower.cpp", "game_events.o", *BUILT_LIBRARY]
     succeed(CPP_COMPILERS[compiler], "-std=c++17", *flags, *inputs, cwd=tmp_path)
-    for way in ("present", "timer", "broadcast", "any", "send"):
+    for way in ("present", "timer", "broadcast", "any", "once", "traced", "send", "poll", "run"):
         assert succeed(tmp_path / "a.out", way) == "caught inside\ntraced\nterminated\n", way

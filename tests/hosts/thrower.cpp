@@ -7,6 +7,8 @@
 
 #include <unwind.h>
 
+#include <evq/trace.h>
+
 #include "game_events.h"
 
 namespace {
@@ -40,9 +42,13 @@ evq_flow throw_typed(const evq_event *event, const game_blink_args *, void *user
 
 EVQ_NOINLINE void deliver(evq_bus *bus, std::string_view way) {
     if (way == "any") evq_on_any(bus, EVQ_ALL, throw_any, nullptr);
-    if (way != "any") game_on_blink(bus, 1, throw_typed, nullptr);
+    const evq_listener typed = way == "any" ? evq_listener{} : game_on_blink(bus, 1, throw_typed, nullptr);
+    if (way == "once") evq_set_listener_once(bus, typed);
+    if (way == "traced") evq_trace_start(bus, nullptr);
     if (way == "send") game_send_blink(bus, 1);
     game_post_blink(bus, way == "broadcast" ? EVQ_ALL : 1, way == "timer" ? evq_at(5) : evq_asap());
+    if (way == "poll") evq_poll(bus, EVQ_ALL_PHASES, 5);
+    if (way == "run") evq_run(bus, 5);
     evq_dispatch(bus, 5);
     std::puts("delivered");
 }

@@ -7,6 +7,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 else()
   evq_add_test(format SOURCES test_format.c)
   target_include_directories(test_format PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  evq_add_test(longjmp SOURCES test_longjmp.c LINK firmware_events)
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
