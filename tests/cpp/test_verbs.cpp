@@ -3,6 +3,7 @@
 #include <string>
 
 #include <evq/evq.hpp>
+#include <evq/worker.h>
 
 #include "cpp_dlc_events.h"
 #include "fixture.hpp"
@@ -185,6 +186,27 @@ void a_handler_stops_a_run(void **) {
     assert_int_equal(evq_now(bus, 0), 40);
 }
 
+/* ---- Workers ---- */
+
+#ifndef EVQ_NO_THREADS
+void a_borrowed_worker_posts_with_its_options(void **) {
+    const evq::bus bus = make_bus();
+    int wakes = 0;
+    evq_worker_options options = {};
+    options.wake = [](void *count) { ++*static_cast<int *>(count); };
+    options.user = &wakes;
+    options.counts_from_dispatch = true;
+    const evq::bus worker = evq::bus::borrow(evq_worker_create_with(bus, &options));
+    worker.post(HERO, game_make_damage(1, "axe"), evq_after(5));
+    assert_int_equal(wakes, 1);
+
+    evq_time due = 0;
+    evq_dispatch(bus, 100);
+    assert_true(evq_next_time(bus, EVQ_ALL_PHASES, &due));
+    assert_int_equal(due, 105);
+}
+#endif
+
 } // namespace
 
 int main() {
@@ -199,6 +221,9 @@ int main() {
         cmocka_unit_test(posts_coalesce),
         cmocka_unit_test(visits_pending_events),
         cmocka_unit_test(a_handler_stops_a_run),
+#ifndef EVQ_NO_THREADS
+        cmocka_unit_test(a_borrowed_worker_posts_with_its_options),
+#endif
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
