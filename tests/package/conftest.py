@@ -1,6 +1,6 @@
+import os
 import shutil
 import tempfile
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -17,18 +17,24 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def evq(tmp_path_factory):
-    """The static library, installed and packaged from a copy of the checkout that is then deleted."""
+    """The static library, packaged, installed and then moved.
+
+    It comes from the build under test if that will do, and otherwise from a copy that is then deleted.
+    """
     work = tmp_path_factory.mktemp("evq")
-    source = copy_checkout(work / "the source")
     bare_path = path_without_python(work / "bin")
-    settings = ("-DEVQ_BUILD_TESTS=OFF", "-DCMAKE_C_FLAGS=-Werror -D_DEFAULT_SOURCE")
-    folder = build(source, work / "build", *settings, PATH=bare_path)
+    folder = None if IS_WIDE else os.environ.get("EVQ_STATIC_BUILD")
+    if not folder:
+        source = copy_checkout(work / "own/the source")
+        settings = ("-DEVQ_BUILD_TESTS=OFF", "-DCMAKE_C_FLAGS=-Werror -D_DEFAULT_SOURCE")
+        folder = build(source, work / "own/build", *settings, PATH=bare_path)
     run("cmake", "--install", folder, "--prefix", work / "first")
     run("cpack", "-B", work / "packages", cwd=folder)
-    shutil.rmtree(source)
-    shutil.rmtree(folder)
+    shutil.rmtree(work / "own", ignore_errors=True)
     prefix = (work / "first").rename(work / "moved here")
-    return SimpleNamespace(prefix=prefix, packages=work / "packages", bare_path=bare_path, work=work)
+    return SimpleNamespace(
+        prefix=prefix, packages=work / "packages", bare_path=bare_path, work=work, build=folder
+    )
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +52,8 @@ def copy_evq(evq):
             part.write_text("")
         base = destination / "src/base"
         if flags_matter:
-            sources = [Path(shutil.copy(evq.prefix / "share/evq/single-file/evq.c", base))]
+            sources = [base / "whole.c"]
+            sources[0].write_text(f"#include <{evq.prefix}/share/evq/single-file/evq.c>\n")
         else:
             [archive] = evq.prefix.rglob("libevq.a")
             run("ar", "x", archive, cwd=base)

@@ -33,7 +33,9 @@ def test_find_package(tour):
 
 
 def test_no_installed_text_names_where_it_was_built(evq):
-    result = attempt("grep", "-rIlF", "-e", evq.work, "-e", ROOT, "-e", "/usr/local", evq.prefix)
+    result = attempt(
+        "grep", "-rIlF", "-e", evq.work, "-e", evq.build, "-e", ROOT, "-e", "/usr/local", evq.prefix
+    )
     assert (result.returncode, result.stdout) == (1, "")
 
 

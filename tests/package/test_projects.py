@@ -3,7 +3,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import build, check_tour, configure, copy_tour, modified_times, run
+import pytest
+from harness import build, check_tour, configure, copy_checkout, copy_tour, modified_times, run
 
 OPENING = "cmake_minimum_required(VERSION 3.20)\nproject(game {})\n"
 
@@ -61,8 +62,10 @@ def test_a_cpp_project_fetches_evq_in_one_folder_and_uses_it_in_others(copy_evq,
     assert not any("add_test" in path.read_text() for path in folder.rglob("CTestTestfile.cmake"))
 
 
-def test_the_runtime_alone_needs_no_python(copy_evq, tmp_path):
+@pytest.mark.parametrize("top", ["evq", "."])
+def test_the_runtime_alone_needs_no_python(evq, top, tmp_path):
     source = write(tmp_path / "my game", {"CMakeLists.txt": OPENING.format("C") + "add_subdirectory(evq)"})
-    copy_evq(source / "evq")
-    folder = configure(source, tmp_path / "my build", "-DEVQ_PYTHON=/nowhere/python3", generator="Ninja")
+    copy_checkout(source / "evq")
+    settings = ("-DEVQ_BUILD_TESTS=OFF", "-DEVQ_PYTHON=/nowhere/python3")
+    folder = configure(source / top, tmp_path / "my build", *settings, generator="Ninja", PATH=evq.bare_path)
     assert "launch.py" not in (folder / "build.ninja").read_text()
