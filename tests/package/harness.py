@@ -9,6 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TOUR = ROOT / "tests/contract"
 IS_WIDE = "EVQ_WIDE_TESTS" in os.environ  # set by scripts/portability, which has time for no shortcuts
+# For the single file, which Clang compiles in half the time. tests/hosts gives it to both compilers.
+QUICK_CC = "clang" if shutil.which("clang") and not IS_WIDE else "cc"
 VERSION = re.search(r"project\(evq VERSION ([\d.]+)", (ROOT / "CMakeLists.txt").read_text())[1]
 
 

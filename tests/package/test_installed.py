@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from harness import (
-    IS_WIDE,
+    QUICK_CC,
     ROOT,
     TOUR,
     VERSION,
@@ -105,9 +105,7 @@ def test_the_single_file_needs_nothing_else(evq, tmp_path):
     folder = copy_tour(tmp_path / "tour")
     shutil.copytree(evq.prefix / "share/evq/single-file", folder / "third_party/single-file")
     run(evq.prefix / "bin/evqc", "generate", "events.def", cwd=folder)
-    command = as_tour(documented("sh", "single-file/evq.c"))
-    if shutil.which("clang") and not IS_WIDE:  # it takes half as long
-        command = command.replace("cc ", "clang ", 1)
+    command = as_tour(documented("sh", "single-file/evq.c")).replace("cc", QUICK_CC, 1)
     run("sh", "-ec", command, cwd=folder)
     check_tour(folder / "tour")
 

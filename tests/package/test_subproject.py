@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import (
+    QUICK_CC,
     VERSION,
     as_tour,
     build,
@@ -83,9 +84,8 @@ def fetched(tmp_path_factory, copy_evq):
         run(*git, *command.split(), GIT_CONFIG_GLOBAL="/dev/null")
     lines = re.sub(r"https://\S+", repository.as_uri(), as_tour(documented("cmake", "FetchContent")))
     source = copy_tour(work / "tour", lines)
-    folder = build(
-        source, work / "build", "-DBUILD_SHARED_LIBS=ON", "-DEVQ_INSTALL=ON", "-DCMAKE_UNITY_BUILD=ON"
-    )
+    settings = ("-DBUILD_SHARED_LIBS=ON", "-DEVQ_INSTALL=ON", "-DCMAKE_UNITY_BUILD=ON")
+    folder = build(source, work / "build", *settings, CC=QUICK_CC)
     run("cmake", "--install", folder, "--prefix", work / "first")
     return folder
 

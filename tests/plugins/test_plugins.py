@@ -6,6 +6,7 @@ With EVQ_WINE set to Wine's command, CC and CXX are MinGW's, and the plug-ins ar
 import functools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +58,8 @@ class Builder:
     def compile(self, source, *flags):
         output = self.new_folder() / "object.o"
         compiler = [CXX, "-std=c++17"] if source.suffix == ".cpp" else [CC, "-std=c11"]
+        if source == SINGLE_FILE and not WINE and shutil.which("clang"):
+            compiler[0] = "clang"  # it takes half as long
         succeed(*compiler, *STRICT, "-fPIC", f"-I{SINGLE_FILE.parent}", *flags, "-c", source, "-o", output)
         return output
 
