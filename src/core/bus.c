@@ -68,9 +68,9 @@ void evqi_observer_detach(evq_bus *bus, evqi_observer *observer) {
     evqi_review_observers(bus);
 }
 
-evqi_observer *evqi_observer_find(evq_bus *bus, void (*destroy)(evqi_observer *observer)) {
+evqi_observer *evqi_observer_find(evq_bus *bus, evqi_observer_kind kind) {
     evqi_observer *observer = bus->observers;
-    while (observer && observer->destroy != destroy) observer = observer->next;
+    while (observer && observer->kind != kind) observer = observer->next;
     return observer;
 }
 

@@ -193,8 +193,8 @@ evq_pending evqi_pending_view(evq_bus *bus, const evqi_entry *entry);
 void evqi_observer_attach(evq_bus *bus, evqi_observer *observer);
 void evqi_observer_detach(evq_bus *bus, evqi_observer *observer);
 
-/* The bus's observer of one sort, told by its `destroy`, or NULL. */
-evqi_observer *evqi_observer_find(evq_bus *bus, void (*destroy)(evqi_observer *observer));
+/* The bus's observer of one kind, or NULL. */
+evqi_observer *evqi_observer_find(evq_bus *bus, evqi_observer_kind kind);
 
 /* Whether a call comes from a worker, whose events enter as a dispatch begins. */
 static inline bool evqi_is_admitting(const evq_bus *bus) {

@@ -49,6 +49,15 @@ typedef struct evqi_call {
 /* How a delivery ended. The first three equal the evq_flow that ended it. */
 typedef enum evqi_outcome { EVQI_HANDLED, EVQI_CONSUMED, EVQI_FAILED, EVQI_UNHEARD } evqi_outcome;
 
+/* A bus has at most one of each. A plug-in can have its own copy of evq, so their functions' addresses do not
+ * tell them apart. */
+typedef enum evqi_observer_kind {
+    EVQI_TRACER = 1,
+    EVQI_PROFILER,
+    EVQI_RECORDER,
+    EVQI_REPLAYER
+} evqi_observer_kind;
+
 /* Any function may be NULL. None may change the queue, the listeners or the observers, but they may use
  * evqi_allocate. An observer attached or detached inside a handler sees only one end of that delivery. */
 typedef struct evqi_observer evqi_observer;
@@ -59,6 +68,7 @@ struct evqi_observer {
     void (*end)(evqi_observer *observer, const evq_event *event, evqi_outcome outcome);
     void (*destroy)(evqi_observer *observer); /* the bus is being destroyed; it has been detached */
     evqi_observer *next;
+    evqi_observer_kind kind;
 };
 
 #endif

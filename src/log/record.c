@@ -28,7 +28,7 @@ static void count_dispatch(recorder *self, bool is_poll) {
 
 /* It stays attached, for evq_record_stop to find. */
 static void stop_observing(evqi_observer *observer) {
-    *observer = (evqi_observer){.destroy = observer->destroy, .next = observer->next};
+    *observer = (evqi_observer){.destroy = observer->destroy, .next = observer->next, .kind = observer->kind};
 }
 
 EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
@@ -108,7 +108,7 @@ static evq_status check_can_record(evq_bus *bus, bool has_destination, const cha
     const evq_status status = evqi_check_idle(bus, function);
     if (status != EVQ_OK) return status;
     if (!has_destination) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the destination is NULL", function);
-    if (evqi_observer_find(bus, destroy_recorder))
+    if (evqi_observer_find(bus, EVQI_RECORDER))
         return evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is being recorded already");
     return EVQ_OK;
 }
@@ -123,7 +123,8 @@ static evq_status start_recorder(evq_bus *bus, evq_output output, FILE *file,
                      .cancelled = record_cancelled,
                      .begin = record_begin,
                      .end = record_end,
-                     .destroy = destroy_recorder},
+                     .destroy = destroy_recorder,
+                     .kind = EVQI_RECORDER},
         .flush_interval = settings.flush_interval ? settings.flush_interval : DEFAULT_FLUSH_INTERVAL,
         .file = file,
     };
@@ -159,7 +160,7 @@ evq_status evq_record_file(evq_bus *bus, const char *path, const evq_record_opti
 
 evq_status evq_record_flush(evq_bus *bus) {
     if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
-    recorder *self = (recorder *)evqi_observer_find(bus, destroy_recorder);
+    recorder *self = (recorder *)evqi_observer_find(bus, EVQI_RECORDER);
     if (!self) return EVQ_OK;
     evqi_log_flush(&self->writer);
     return self->writer.status;
@@ -167,7 +168,7 @@ evq_status evq_record_flush(evq_bus *bus) {
 
 evq_status evq_record_stop(evq_bus *bus) {
     const evq_status status = evqi_check_idle(bus, __func__);
-    evqi_observer *observer = status == EVQ_OK ? evqi_observer_find(bus, destroy_recorder) : NULL;
+    evqi_observer *observer = status == EVQ_OK ? evqi_observer_find(bus, EVQI_RECORDER) : NULL;
     if (!observer) return status;
     evqi_observer_detach(bus, observer);
     return finish_recorder((recorder *)observer);

@@ -179,7 +179,7 @@ static evq_status check_can_replay(evq_bus *bus, bool has_source, const char *fu
     const evq_status status = evqi_check_idle(bus, function);
     if (status != EVQ_OK) return status;
     if (!has_source) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: the source is NULL", function);
-    return evqi_observer_find(bus, destroy_replayer)
+    return evqi_observer_find(bus, EVQI_REPLAYER)
                ? evqi_fail(bus, EVQ_ERROR_BUSY, "the bus is in a replay already")
                : EVQ_OK;
 }
@@ -234,7 +234,7 @@ evq_status evq_replay_step(evq_bus *bus, evq_replay_info *info) {
     if (info) *info = (evq_replay_info){0};
     const evq_status status = evqi_check_idle(bus, __func__);
     if (status != EVQ_OK) return status;
-    evqi_replayer *self = (evqi_replayer *)evqi_observer_find(bus, destroy_replayer);
+    evqi_replayer *self = (evqi_replayer *)evqi_observer_find(bus, EVQI_REPLAYER);
     if (!self) return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_replay_step: no replay has been started");
     self->info.polled = NULL;
     self->info.has_loaded = false;
@@ -246,6 +246,6 @@ evq_status evq_replay_step(evq_bus *bus, evq_replay_info *info) {
 
 evq_status evq_replay_stop(evq_bus *bus) {
     const evq_status status = evqi_check_idle(bus, __func__);
-    if (status == EVQ_OK) evqi_observer_end(bus, evqi_observer_find(bus, destroy_replayer));
+    if (status == EVQ_OK) evqi_observer_end(bus, evqi_observer_find(bus, EVQI_REPLAYER));
     return status;
 }

@@ -246,6 +246,9 @@ static void check_end(evqi_observer *observer, const evq_event *event, evqi_outc
 }
 
 evqi_observer evqi_replay_observer(void (*destroy)(evqi_observer *observer)) {
-    return (evqi_observer){
-        .call = check_call_made, .begin = check_begin, .end = check_end, .destroy = destroy};
+    return (evqi_observer){.call = check_call_made,
+                           .begin = check_begin,
+                           .end = check_end,
+                           .destroy = destroy,
+                           .kind = EVQI_REPLAYER};
 }

@@ -24,12 +24,14 @@ static void destroy_profiler(evqi_observer *observer) {
 evq_status evq_set_profiler(evq_bus *bus, const evq_profiler *profiler) {
     const evq_status status = evqi_check_idle(bus, __func__);
     if (status != EVQ_OK) return status;
-    evqi_observer *previous = evqi_observer_find(bus, destroy_profiler);
+    evqi_observer *previous = evqi_observer_find(bus, EVQI_PROFILER);
     if (profiler) {
         profiler_observer *made = evqi_allocate(bus, sizeof *made);
         if (!made) return evqi_fail_for_memory(bus, "set", "a profiler");
         *made = (profiler_observer){
-            {.begin = profile_begin, .end = profile_end, .destroy = destroy_profiler}, bus, *profiler};
+            {.begin = profile_begin, .end = profile_end, .destroy = destroy_profiler, .kind = EVQI_PROFILER},
+            bus,
+            *profiler};
         evqi_observer_attach(bus, &made->observer);
     }
     evqi_observer_end(bus, previous);

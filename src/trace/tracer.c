@@ -181,7 +181,7 @@ static void destroy(evqi_observer *observer) {
 }
 
 evqi_tracer *evqi_tracer_of(evq_bus *bus) {
-    return (evqi_tracer *)evqi_observer_find(bus, destroy);
+    return (evqi_tracer *)evqi_observer_find(bus, EVQI_TRACER);
 }
 
 evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
@@ -199,7 +199,8 @@ evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
                      .cancelled = on_cancelled,
                      .begin = on_begin,
                      .end = on_end,
-                     .destroy = destroy},
+                     .destroy = destroy,
+                     .kind = EVQI_TRACER},
         .depth = settings.depth ? settings.depth : DEFAULT_DEPTH,
         .why = evq_why,
     };
@@ -213,6 +214,6 @@ evq_status evq_trace_start(evq_bus *bus, const evq_trace_options *options) {
 
 evq_status evq_trace_stop(evq_bus *bus) {
     if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
-    evqi_observer_end(bus, evqi_observer_find(bus, destroy));
+    evqi_observer_end(bus, evqi_observer_find(bus, EVQI_TRACER));
     return EVQ_OK;
 }
