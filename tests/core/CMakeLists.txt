@@ -32,7 +32,7 @@ if(CMAKE_USE_PTHREADS_INIT AND NOT EVQ_NO_THREADS)
 
   find_path(UV_INCLUDE_DIR uv.h)
   find_library(UV_LIBRARY uv)
-  if(UV_INCLUDE_DIR AND UV_LIBRARY)
+  if(UNIX AND UV_INCLUDE_DIR AND UV_LIBRARY)
     evq_add_test(core_server SOURCES test_server.c LINK core_fixture Threads::Threads "${UV_LIBRARY}")
     target_include_directories(test_core_server SYSTEM PRIVATE "${UV_INCLUDE_DIR}")
     set_tests_properties(core_server PROPERTIES TIMEOUT 120)

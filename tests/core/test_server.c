@@ -1,6 +1,10 @@
-/* A libuv loop that sleeps until the next event or a worker's post. A lost wake-up leaves it asleep for good.
+/* Posts that come at any moment: from a signal handler, and to a libuv loop that sleeps until the next event.
+ * A lost wake-up leaves it asleep for good.
  */
 #define _GNU_SOURCE
+
+#include <signal.h>
+#include <sys/time.h>
 
 #include <evq/worker.h>
 #include <uv.h>
@@ -121,10 +125,35 @@ static void a_delay_counts_from_the_dispatch_only_if_asked(void **state) {
     assert_int_equal(run_server(1, 1, DELAY, false), 1);
 }
 
+static evq_bus *interrupts;
+static volatile sig_atomic_t raised;
+
+static void on_alarm(int number) {
+    (void)number;
+    if (game_post_click(interrupts, 1, game_make_click((uint32_t)raised), evq_asap()).id) raised++;
+}
+
+static void a_signal_handler_may_post_while_the_bus_is_busy(void **state) {
+    (void)state;
+    interrupts = evq_worker_create(bus, 1024);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    uint32_t heard = 0, misplaced = 0;
+    for (evq_time now = 0; heard < 100; now++) {
+        post_move(0, evq_after(now % 100));
+        for (const evq_event *event; (event = evq_poll(bus, EVQ_ALL_PHASES, now));)
+            misplaced += game_as_click(event) && game_as_click(event)->n != heard++;
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    assert_int_equal(misplaced, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_post_wakes_the_loop),
         TEST(a_delay_counts_from_the_dispatch_only_if_asked),
+        TEST(a_signal_handler_may_post_while_the_bus_is_busy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,9 @@ evq_add_test(model
           model.c model_dispatch.c model_listeners.c model_pending.c
   LINK sim_dlc_events)
 
+# Sanitizers make each operation ten times as slow.
+target_compile_definitions(test_model PRIVATE "OPERATIONS=$<IF:$<BOOL:${EVQ_SANITIZE}>,400000,900000>")
+
 # The invariant checker reads the library's private structs.
 set_source_files_properties(invariants.c PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src" COMPILE_DEFINITIONS EVQ_BUILDING)

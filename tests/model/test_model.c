@@ -7,7 +7,7 @@
 #include "script.h"
 #include "support/testing.h"
 
-static uint64_t wanted_operations = 900000;
+static uint64_t wanted_operations = OPERATIONS;
 static uint64_t first_seed = 1;
 
 static void random_games_match_the_model(void **state) {
