@@ -129,6 +129,14 @@ evq_status evqi_modules_init(evq_bus *bus, evq_error *error) {
     return status;
 }
 
+/* Whether the first schema brought it. Then it can never be removed, so it must keep those tables. */
+static bool is_permanent(const evq_bus *bus, uint32_t at) {
+    const evqi_modules *m = bus->modules;
+    for (uint32_t steps = 0; m->states[at].importer && steps < m->view.module_count; steps++)
+        at = evqi_view_position(m, m->states[at].importer);
+    return m->list[at].schema == bus->first_schema;
+}
+
 /* Adding a schema whose name is on the bus already. */
 static evq_status add_again(evq_bus *bus, uint32_t at, const evq_schema *schema, evq_error *error) {
     for (evq_type type = 0; type < schema->type_count; type++) {
@@ -138,7 +146,7 @@ static evq_status add_again(evq_bus *bus, uint32_t at, const evq_schema *schema,
                               schema->types[type].name);
     }
     evqi_module_state *state = &bus->modules->states[at];
-    if (state->importer && state->identity == evqi_schema_identity(schema))
+    if (state->importer && state->identity == evqi_schema_identity(schema) && !is_permanent(bus, at))
         evqi_view_rebind(bus, at, schema, NULL);
     return EVQ_OK;
 }

@@ -75,6 +75,25 @@ static void a_first_schema_brings_its_imports(void **state) {
     assert_refused(evq_remove_schema(bus, &game_schema), "`dlc` needs it");
 }
 
+static void a_plugins_copy_never_replaces_what_the_first_schema_brought(void **state) {
+    (void)state;
+    tables *first = make_tables("first", 1), *engine = make_tables("engine", 1),
+           *base = make_tables("base", 1);
+    tables *copy = make_tables("base", 1);
+    add_import(first, engine);
+    add_import(engine, base);
+    evq_destroy(bus);
+    bus = evq_create(&first->schema, &(evq_config){.on_error = count_errors});
+    add(copy);
+    unload(copy);
+    evq_on_any(bus, EVQ_ALL, note_event, NULL);
+    post_named("base.E00", 1, evq_asap());
+    assert_ok(evq_dispatch(bus, 0));
+    assert_heard("base.E001@0");
+    remake_bus((evq_config){0});
+    unload(first), unload(engine), unload(base);
+}
+
 static void what_cannot_be_added_is_refused_and_changes_nothing(void **state) {
     (void)state;
     tables *engine = make_tables("engine", 2), *mod = make_tables("mod", 2),
@@ -365,6 +384,7 @@ int main(void) {
         TEST(added_types_get_new_numbers_and_full_names),
         TEST(a_moved_type_is_found_by_its_former_name_whoever_else_claims_it),
         TEST(a_first_schema_brings_its_imports),
+        TEST(a_plugins_copy_never_replaces_what_the_first_schema_brought),
         TEST(what_cannot_be_added_is_refused_and_changes_nothing),
         TEST(a_lineage_across_modules_has_the_usual_limit),
         TEST(another_version_works_for_the_types_that_match),
