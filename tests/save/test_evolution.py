@@ -90,5 +90,6 @@ def test_saves_load_exactly_when_evqc_says_they_will(tmp_path, capsys):
 @pytest.mark.parametrize("path", sorted((HERE / "golden").iterdir()), ids=lambda path: path.name)
 def test_the_crc_is_zlibs(path):
     save = path.read_bytes()
-    assert struct.unpack_from("<8sIQI", save) == (b"\x89EVQSAV\n", 1, len(save), zlib.crc32(save[:20]))
+    version = int(path.stem.rpartition("-v")[2])
+    assert struct.unpack_from("<8sIQI", save) == (b"\x89EVQSAV\n", version, len(save), zlib.crc32(save[:20]))
     assert int.from_bytes(save[-4:], "little") == zlib.crc32(save[:-4])

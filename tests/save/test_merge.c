@@ -160,7 +160,7 @@ static golden saved_party(void) {
     evq_bus *bus = BUS_WITH(&realm_schema, &saga_schema);
     const realm_squad squads[] = {{4, {(const uint32_t[]){5, 6}, 2}, {-1, 7}}, {8, {NULL, 0}, {0, -2}}};
     realm_post_rally(bus, 1, (realm_rally_args){"onward", {squads, 2}}, evq_with_sender(evq_after(30), 2));
-    saga_post_burn(bus, EVQ_ALL, (saga_burn_args){.base = {9, 4}}, evq_after(20));
+    saga_post_burn(bus, EVQ_ALL, (saga_burn_args){.base = {9, 6}}, evq_after(20));
     evq_pause(bus, realm_post_tick(bus, 3, realm_make_tick(3), evq_every(10)));
     const golden save = save_of(bus);
     evq_destroy(bus);
@@ -197,7 +197,7 @@ static void ids_are_mapped_at_any_depth_after_the_filter(void **state) {
         assert_true(squads[0].slots[0] == -1 && squads[0].slots[1] == 107);
         assert_true(squads[1].leader == 108 && squads[1].slots[0] == 100 && squads[1].slots[1] == 98);
         assert_true(burn.target == EVQ_ALL && burn.sender == EVQ_NO_SENDER);
-        assert_true(saga_as_burn(&burn)->base.attacker == 109 && saga_as_burn(&burn)->base.harm == 4);
+        assert_true(saga_as_burn(&burn)->base.attacker == 109 && saga_as_burn(&burn)->base.harm == 6);
         evq_destroy(bus);
     }
 }
