@@ -13,7 +13,7 @@ typedef struct formatter {
     va_list values;
 } formatter;
 
-typedef enum integer_size { PLAIN, LONG, LONG_LONG, SIZE } integer_size;
+typedef enum integer_size { PLAIN_INTEGER, LONG_INTEGER, LONG_LONG_INTEGER, SIZE_INTEGER } integer_size;
 
 static void put(formatter *f, char character) {
     if (f->length + 1 < f->capacity) f->text[f->length] = character;
@@ -70,21 +70,21 @@ static int read_count(formatter *f) {
 }
 
 static integer_size read_size(formatter *f) {
-    if (accept_in_format(f, 'l')) return accept_in_format(f, 'l') ? LONG_LONG : LONG;
-    return accept_in_format(f, 'z') ? SIZE : PLAIN;
+    if (accept_in_format(f, 'l')) return accept_in_format(f, 'l') ? LONG_LONG_INTEGER : LONG_INTEGER;
+    return accept_in_format(f, 'z') ? SIZE_INTEGER : PLAIN_INTEGER;
 }
 
 static unsigned long long take_unsigned(formatter *f, integer_size size) {
-    if (size == LONG_LONG) return va_arg(f->values, unsigned long long);
-    if (size == LONG) return va_arg(f->values, unsigned long);
-    if (size == SIZE) return va_arg(f->values, size_t);
+    if (size == LONG_LONG_INTEGER) return va_arg(f->values, unsigned long long);
+    if (size == LONG_INTEGER) return va_arg(f->values, unsigned long);
+    if (size == SIZE_INTEGER) return va_arg(f->values, size_t);
     return va_arg(f->values, unsigned);
 }
 
 static long long take_signed(formatter *f, integer_size size) {
-    if (size == LONG_LONG) return va_arg(f->values, long long);
-    if (size == LONG) return va_arg(f->values, long);
-    if (size == SIZE) return va_arg(f->values, ptrdiff_t);
+    if (size == LONG_LONG_INTEGER) return va_arg(f->values, long long);
+    if (size == LONG_INTEGER) return va_arg(f->values, long);
+    if (size == SIZE_INTEGER) return va_arg(f->values, ptrdiff_t);
     return va_arg(f->values, int);
 }
 

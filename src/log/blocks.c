@@ -9,7 +9,7 @@
 #include "base/sink.h"
 #include "save/save_format.h"
 
-enum { WORD = 8, STRIPE = 4 * WORD };
+enum { WORD_BYTES = 8, STRIPE_BYTES = 4 * WORD_BYTES };
 
 /* ---- The checksum ----
  *
@@ -30,11 +30,11 @@ EVQ_ALWAYS_INLINE uint64_t word_at(const uint8_t *bytes) {
 uint64_t evqi_block_checksum(uint64_t previous, evqi_block_kind kind, const uint8_t *payload, uint32_t size) {
     uint64_t a = 1, b = 2, c = 3, d = 4;
     const uint8_t *end = payload + size;
-    for (; end - payload >= STRIPE; payload += STRIPE) {
+    for (; end - payload >= STRIPE_BYTES; payload += STRIPE_BYTES) {
         a = mix_block_word(a, word_at(payload));
-        b = mix_block_word(b, word_at(payload + WORD));
-        c = mix_block_word(c, word_at(payload + 2 * WORD));
-        d = mix_block_word(d, word_at(payload + 3 * WORD));
+        b = mix_block_word(b, word_at(payload + WORD_BYTES));
+        c = mix_block_word(c, word_at(payload + 2 * WORD_BYTES));
+        d = mix_block_word(d, word_at(payload + 3 * WORD_BYTES));
     }
     uint64_t sum = mix_block_word(previous, (uint64_t)kind << 32 | size);
     sum = mix_block_word(mix_block_word(mix_block_word(mix_block_word(sum, a), b), c), d);
