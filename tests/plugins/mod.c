@@ -1,6 +1,8 @@
 /* A plug-in with a module of its own. Removing the module takes its pending events and its listener along. */
 #include <stdio.h>
 
+#include <evq/trace.h>
+
 #include "mod_events.h"
 #include "plugin.h"
 
@@ -19,7 +21,8 @@ void plugin_start(evq_bus *bus) {
     if (evq_add_schema(bus, &mod_schema) != EVQ_OK) return;
     evq_set_listener_release(bus, mod_on_burn(bus, 2, hear_burn, NULL), release);
     mod_post_burn(bus, 2, mod_make_burn(4, "torch"), evq_every(10));
-    game_post_ping(bus, 2, game_make_ping(5), evq_after(15));
+    const evq_handle ping = game_post_ping(bus, 2, game_make_ping(5), evq_after(15));
+    if (evq_trace_fate(bus, ping) != EVQ_FATE_PENDING) puts("the host's trace is hidden");
 }
 
 void plugin_stop(evq_bus *bus) {
