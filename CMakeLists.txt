@@ -7,6 +7,7 @@ include(cmake/evqAddEvents.cmake)
 include(cmake/Developer.cmake)
 
 add_subdirectory(src)
+add_subdirectory(lua)
 
 if(EVQ_IS_TOP_LEVEL)
   enable_testing()

@@ -41,6 +41,16 @@ add_custom_command(OUTPUT "${single_dir}/evq.c"
 add_custom_target(evq_single_file ALL DEPENDS "${single_dir}/evq.c")
 install(DIRECTORY "${single_dir}" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq")
 
+# ---- The Lua binding, as source ----
+
+file(GLOB lua_sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/lua/*.c")
+foreach(source IN LISTS lua_sources)
+  set_property(TARGET evq_lua APPEND PROPERTY
+    INTERFACE_SOURCES "$<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/evq/${source}>")
+endforeach()
+install(TARGETS evq_lua EXPORT evq)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/lua" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq" FILES_MATCHING PATTERN "*.[ch]")
+
 # ---- The tools ----
 
 install(FILES "${PROJECT_SOURCE_DIR}/codegen/launch.py" DESTINATION "${codegen_dir}")

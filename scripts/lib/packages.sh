@@ -83,6 +83,7 @@ need_test_tools() {
         'pkgconf=command -v pkg-config' 'binutils=command -v nm' 'libcmocka-dev=pkg-config cmocka' \
         'python3-jinja2=python_with jinja2,pytest,hypothesis' 'python3-pytest=python_with jinja2,pytest' \
         'python3-hypothesis=python_with jinja2,hypothesis'
+    want 'liblua5.4-dev=pkg-config lua5.4' 'libluajit-5.1-dev=pkg-config luajit'
 }
 
 need_sanitizers() {
@@ -92,7 +93,7 @@ need_sanitizers() {
 # The libraries that bench/ measures evq against.
 need_peers() {
     need 'g++=command -v g++' 'ninja-build=command -v ninja' 'pkgconf=command -v pkg-config' \
-        libsdl2-dev libev-dev libuv1-dev libflatbuffers-dev flatbuffers-compiler \
+        liblua5.4-dev libluajit-5.1-dev libsdl2-dev libev-dev libuv1-dev libflatbuffers-dev flatbuffers-compiler \
         libprotobuf-c-dev protobuf-c-compiler libnanopb-dev nanopb protobuf-compiler
     need_conda entt entt
 }

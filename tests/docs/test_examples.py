@@ -6,6 +6,7 @@ def file=name.def   one that later schemas can include
 c, cpp              joined in order into one file a page, and compiled with warnings as errors
 c file=name.c       joined with the other blocks of that name instead
 c tracy             needs Tracy's header, so scripts/portability compiles it
+lua, c lua          need Lua, so tests/lua and tests/package run them
 def add, c add      the README's additions to the demo
 
 Code is compiled against the page's last schema in namespace `game`, or else that of tests/contract. Code with
@@ -24,8 +25,8 @@ from pages import PAGES, README
 from evqc import cli
 from toolchain import ROOT, STRICT, Toolchain, succeed
 
-CHECKED = {"def": {"error", "file", "add"}, "c": {"file", "add", "tracy"}, "cpp": {"file"}}
-UNCHECKED = {"text", "sh", "console", "cmake", "make", "json", "jinja"}
+CHECKED = {"def": {"error", "file", "add"}, "c": {"file", "add", "tracy", "lua"}, "cpp": {"file"}}
+UNCHECKED = {"text", "sh", "console", "cmake", "make", "json", "jinja", "lua"}
 MAIN = re.compile(r"^int main\(", re.M)
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -70,7 +71,7 @@ def check_schemas(page, toolchain, capsys):
 def source_files(page):
     files = defaultdict(list)
     for block in page.blocks:
-        if block.language in ("c", "cpp") and not {"add", "tracy"} & set(block.options):
+        if block.language in ("c", "cpp") and not {"add", "tracy", "lua"} & set(block.options):
             files[block.options.get("file", f"page.{block.language}")].append(block)
     return files
 

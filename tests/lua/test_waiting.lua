@@ -1,0 +1,184 @@
+test("tasks wake in the bus's time and order", function()
+  local heard, note = diary()
+  evq.on("Say", 1, function(args) heard[#heard + 1] = args.line end)
+  evq.on_any(evq.ALL, function(_, event) assert(event.name == "Say") end)
+  evq.post("Say", 1, { line = "before" }, { at = 10 })
+  evq.spawn(function(word, delay)
+    heard[#heard + 1] = word
+    evq.wait(delay)
+    heard[#heard + 1] = evq.now()
+    evq.wait(5)
+    heard[#heard + 1] = evq.now()
+  end, "start", 10)
+  evq.post("Say", 1, { line = "after" }, { at = 10 })
+  evq.spawn({ phase = "ui" }, function() evq.wait(1); note("ui")() end)
+  host.dispatch(100, "play")
+  same(heard, { "start", "before", 10, "after", 15 })
+  host.dispatch(1, "ui")
+  same(heard[6], "ui")
+end)
+
+test("wait_for gives the event, or nothing at its timeout", function()
+  local heard = {}
+  evq.spawn(function()
+    for i = 1, 3 do
+      local args, event = evq.wait_for("Damage", 7, 50)
+      heard[i] = args and { args.amount, event.time } or evq.now()
+    end
+  end)
+  evq.post("Damage", 8, { amount = 1 }, { at = 5 })
+  evq.post("Damage", 7, { amount = 2 }, { at = 10 })
+  evq.post("Critical", 7, { amount = 3 }, { at = 70 })
+  host.dispatch(70)
+  same(heard, { { 2, 10 }, 60, { 3, 70 } })
+  same({ #evq.pending(), host.listeners() }, { 0, 0 })
+end)
+
+test("a task's mistakes reach the hook", function()
+  local function stumble() error("late") end
+  evq.spawn(function() evq.wait(1); stumble() end)
+  evq.spawn(function() coroutine.yield() end)
+  evq.spawn(function() table.sort({ 1, 2 }, function() evq.wait(1) end) end)
+  evq.spawn(function() evq.wait_for("Dammage", 1) end)
+  coroutine.resume(evq.spawn(evq.wait, 1))
+  assert(host.dispatch(1))
+  contains(host.errors(), "late; stack traceback: test_waiting.lua", "in stumble", "a task yielded", "called from C",
+    "did you mean `Damage`")
+  refused("only a task can wait", evq.wait, 1)
+  same(host.listeners(), 0)
+end)
+
+test("a task ends when it is killed or forgotten, and leaves nothing", function()
+  local heard, note = diary()
+  local function start()
+    evq.kill(watch(evq.spawn(function() evq.wait_for("Say", 1, 5); note("killed")() end)))
+    watch(evq.spawn({ owner = 2 }, function() evq.wait(5); note("owned")() end))
+    watch(evq.spawn(function() evq.wait_for("Say", 2); note("watching")() end))
+    watch(evq.spawn(function() evq.kill((coroutine.running())); evq.wait(5); note("itself")() end))
+  end
+  start()
+  evq.forget(2)
+  same({ #evq.pending(), host.listeners(), survivors() }, { 0, 0, 0 })
+  host.dispatch(10)
+  same(heard, {})
+end)
+
+test("a load ends the tasks on timers, and wakes none by mistake", function()
+  local heard, note = diary()
+  local empty = host.save()
+  for _ = 1, 200 do
+    watch(evq.spawn(function() evq.wait(5); note("stale")() end))
+    assert(host.load(empty))
+  end
+  evq.spawn(function() evq.wait(5); note("fresh")() end)
+  host.dispatch(10)
+  same(heard, { "fresh" })
+  assert(survivors() < 20)
+end)
+
+-- Sequences ---------------------------------------------------------------------------------------------------
+
+local function scene(steps)
+  evq.define("film", { Scene = { { "step", "string" }, { "count", "i32" } } })
+  evq.sequence("film.Scene", steps)
+end
+
+test("steps follow their delays, repeat, jump and stop", function()
+  local heard = {}
+  local function note(args, event) heard[#heard + 1] = args.step .. event.time end
+  scene({
+    { "a", note, after = 1 },
+    { "b", after = 10, function(args, event)
+      note(args, event)
+      args.count = args.count - 1
+      if args.count > 0 then return "b" end
+      return "d", 3
+    end },
+    { "c", note },
+    { "d", after = 99, function(args, event) note(args, event); return false end },
+    { "e", note },
+  })
+  evq.post("film.Scene", 1, { count = 2 })
+  host.dispatch(1000)
+  same(heard, { "a1", "b11", "b21", "d24" })
+end)
+
+test("a step waits for its own target's event, another's, or its timeout", function()
+  local heard = {}
+  local function note(args, event, awaited)
+    heard[#heard + 1] = ("%s %s %d %s"):format(args.step, event.target == evq.ALL and "all" or event.target,
+      event.time, awaited and awaited.line or "-")
+  end
+  scene({ { "own", note, wait_for = "Say" }, { "door", note, wait_for = "DoorOpened", target = 9, timeout = 50 } })
+  for _, target in ipairs({ 1, 2, evq.ALL }) do evq.post("film.Scene", target) end
+  host.dispatch(5)
+  evq.resume_target(2)
+  evq.forget(9)
+  evq.post("Say", 1, { line = "x" }, { at = 10 })
+  evq.post("DoorOpened", 8, {}, { at = 15 })
+  evq.post("DoorOpened", 9, {}, { at = 20 })
+  evq.post("Say", evq.ALL, { line = "y" }, { at = 30 })
+  host.dispatch(1000)
+  same(heard, { "own 1 10 x", "own all 10 x", "door 1 20 -", "door all 20 -", "own 2 30 y", "door 2 80 -" })
+  same(#evq.pending(), 0)
+end)
+
+test("one event ends one wait, whatever its bases are", function()
+  local heard = {}
+  local function note(args, event) heard[#heard + 1] = args.step .. event.time end
+  scene({ { "a", note, wait_for = "Critical" }, { "b", note, wait_for = "Damage" }, { "c", note, wait_for = "Critical" } })
+  evq.post("film.Scene", 1)
+  for time, name in ipairs({ "Damage", "Critical", "Critical", "Damage", "Critical" }) do
+    evq.post(name, 1, {}, { at = time })
+  end
+  host.dispatch(9)
+  same(heard, { "a2", "b3", "c5" })
+end)
+
+test("a sequence goes on alike after a load or a restore, from any moment", function()
+  local heard
+  local function note(args, event)
+    args.count = args.count + 1
+    heard[#heard + 1] = { event.time, args.step, args.count }
+  end
+  scene({ { "a", note, after = 2 }, { "b", note, wait_for = "Say" }, { "c", note, wait_for = "Say", timeout = 3 } })
+  evq.post("film.Scene", 1)
+  evq.post("Say", 1, {}, { at = 5 })
+  local whole = { { 2, "a", 1 }, { 5, "b", 2 }, { 8, "c", 3 } }
+  for now = 0, 8 do
+    heard = {}
+    host.dispatch(now)
+    local rest = {}
+    for _, entry in ipairs(whole) do rest[#rest + 1] = entry[1] > now and entry or nil end
+    local save, snapshot = host.save(), host.snapshot()
+    for _, go_back in ipairs({ function() return host.load(save) end, function() return host.restore(snapshot) end }) do
+      heard = {}
+      host.dispatch(20)
+      same(heard, rest)
+      assert(go_back())
+    end
+  end
+end)
+
+test("an error ends one run of a sequence, and no other", function()
+  local heard, note = diary()
+  scene({ { "never", note("replaced") } })
+  scene({ { "open", wait_for = "Say", function(args) assert(args.count > 1, "too few"); return args.count == 2 and "shot" or nil end },
+    { "shut", note("shut") } })
+  for count = 1, 3 do evq.post("film.Scene", 1, { count = count }) end
+  evq.post("Say", 1, {}, { at = 1 })
+  host.dispatch(1)
+  same(heard, { "shut" })
+  contains(host.errors(), "too few", "`film.Scene` has no step `shot`; did you mean `shut`?")
+end)
+
+test("bad sequences are refused", function()
+  refused("cannot be a sequence", evq.sequence, "Say", { { "a", print } })
+  refused("no steps", scene, {})
+  refused("a name of its own", scene, { { "a", print }, { "a", print } })
+  refused("takes a function", scene, { { "a" } })
+  refused("no `wait_for`", scene, { { "a", print, timeout = 1 } })
+  refused("both `after` and `wait_for`", scene, { { "a", print, after = 1, wait_for = "Say" } })
+  refused("did you mean `wait_for`", scene, { { "a", print, waitfor = "Say" } })
+  same(host.listeners(), 0)
+end)
