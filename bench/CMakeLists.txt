@@ -26,7 +26,7 @@ macro(add_schema file)
   list(APPEND generated_headers "${generated}/${name}_events.h")
 endmacro()
 
-foreach(file schemas/game schemas/phased loads/shooter loads/simulation loads/strategy loads/modules/life
+foreach(file schemas/game schemas/phased schemas/scripted loads/shooter loads/simulation loads/strategy loads/modules/life
     scaling/crowd scaling/guest)
   add_schema(${file}.def)
 endforeach()
@@ -75,3 +75,11 @@ target_link_libraries(evq-micro PRIVATE
 
 add_executable(evq-scaling scaling/all.cpp scaling/calls.cpp scaling/scene.cpp scaling/special.cpp)
 target_link_libraries(evq-scaling PRIVATE harness crowd_events guest_events)
+
+foreach(lua lua5.4 luajit)
+  string(REPLACE . "" prefix ${lua})
+  pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET ${lua})
+  add_executable(evq-${lua} lua/delivery.cpp)
+  target_compile_definitions(evq-${lua} PRIVATE "LUA_NAME=\"${lua}\"")
+  target_link_libraries(evq-${lua} PRIVATE harness scripted_events evq::lua PkgConfig::${prefix})
+endforeach()

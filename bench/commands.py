@@ -39,6 +39,6 @@ def build(cc: str) -> Tools:
     compilers = [f"-DCMAKE_C_COMPILER={cc}", f"-DCMAKE_CXX_COMPILER={cxx}"]
     output_of(["cmake", "-S", ROOT / "bench", "-B", folder, "-G", "Ninja", *compilers])
     output_of(["cmake", "--build", folder])
-    programs = [folder / f"evq-{part}" for part in ("loads", "micro", "scaling")]
+    programs = [folder / f"evq-{part}" for part in ("loads", "micro", "scaling", "lua5.4", "luajit")]
     holders = {name: program for program in programs for name in output_of([program]).split()}
     return Tools(cc, cxx, (folder / "python.txt").read_text().strip(), folder, holders)
