@@ -3,17 +3,20 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "mods.h"
 #include "report.h"
 #include "view.h"
 
-static const char usage[] = "Usage: evq-arcade [--seed NUMBER] [--save FILE] [--report]\n"
+static const char usage[] = "Usage: evq-arcade [--seed NUMBER] [--save FILE] [--mods FOLDER] [--report]\n"
                             "  --seed    chooses the rocks; the default is new ones each time\n"
                             "  --save    the file for F5 and F9; the default is arcade.save\n"
+                            "  --mods    the folder of Lua mods; the default is examples/arcade/mods\n"
                             "  --report  prints each frame's state as a line of JSON\n";
 
 typedef struct options {
     uint32_t seed;
     const char *save_path;
+    const char *mods_path;
     bool is_reporting;
 } options;
 
@@ -23,6 +26,8 @@ static bool parse_options(int argc, char **argv, options *chosen) {
             chosen->is_reporting = true;
         } else if (strcmp(argv[i], "--save") == 0 && i + 1 < argc) {
             chosen->save_path = argv[++i];
+        } else if (strcmp(argv[i], "--mods") == 0 && i + 1 < argc) {
+            chosen->mods_path = argv[++i];
         } else if (strcmp(argv[i], "--seed") == 0 && i + 1 < argc) {
             char *end;
             chosen->seed = (uint32_t)strtoul(argv[++i], &end, 10);
@@ -99,16 +104,18 @@ static bool start_video(void) {
 }
 
 int main(int argc, char **argv) {
-    options chosen = {.seed = (uint32_t)time(NULL), .save_path = "arcade.save"};
+    options chosen = {.seed = (uint32_t)time(NULL), .save_path = "arcade.save", .mods_path = ARCADE_MODS};
     if (!parse_options(argc, argv, &chosen)) {
         fputs(usage, stderr);
         return 2;
     }
     arcade_game *game = game_create(chosen.seed);
     if (!game) return EXIT_FAILURE;
+    struct lua_State *mods = mods_open(game->bus, chosen.mods_path);
     const bool has_played = start_video() && play_in_window(game, &chosen);
     if (!has_played) fprintf(stderr, "evq-arcade: cannot open a window: %s\n", SDL_GetError());
     SDL_Quit();
+    mods_close(mods);
     game_destroy(game);
     return has_played ? EXIT_SUCCESS : EXIT_FAILURE;
 }

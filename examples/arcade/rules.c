@@ -29,17 +29,22 @@ static void spawn_now(evq_bus *bus, arcade_kind kind, arcade_vec at, arcade_vec 
     arcade_post_spawn(bus, EVQ_ALL, arcade_make_spawn(make_body(kind, at, velocity, radius)), evq_asap());
 }
 
-static evq_flow on_spawn(const evq_event *event, const arcade_spawn_args *args, void *user) {
-    arcade_world *world = user;
-    evq_target id = SHIP + 1;
+/* Returns the body's index, or 0 if there is no room. */
+static uint8_t add_body(evq_bus *bus, arcade_world *world, const arcade_body *body) {
+    uint8_t id = SHIP + 1;
     while (id < MAX_BODIES && world->bodies[id].kind != ARCADE_KIND_NONE) id++;
-    if (id == MAX_BODIES) return EVQ_PASS;
-    world->bodies[id] = args->body;
-    if (args->body.kind == ARCADE_KIND_MINE) {
-        arcade_post_detonate(event->bus, id, evq_after(evq_seconds(FUSE_SECONDS)));
-    } else if (args->body.kind == ARCADE_KIND_BLAST) {
-        arcade_post_vanish(event->bus, id, evq_after(evq_seconds(BLAST_SECONDS)));
+    if (id == MAX_BODIES) return 0;
+    world->bodies[id] = *body;
+    if (body->kind == ARCADE_KIND_MINE) {
+        arcade_post_detonate(bus, id, evq_after(evq_seconds(FUSE_SECONDS)));
+    } else if (body->kind == ARCADE_KIND_BLAST) {
+        arcade_post_vanish(bus, id, evq_after(evq_seconds(BLAST_SECONDS)));
     }
+    return id;
+}
+
+static evq_flow on_spawn(const evq_event *event, const arcade_spawn_args *args, void *user) {
+    add_body(event->bus, user, &args->body);
     return EVQ_PASS;
 }
 
@@ -168,7 +173,8 @@ static evq_flow on_damage(const evq_event *event, const arcade_damage_args *hit,
 }
 
 static bool is_solid(const arcade_body *body) {
-    return body->kind == ARCADE_KIND_ROCK || body->kind == ARCADE_KIND_MINE;
+    return body->kind == ARCADE_KIND_ROCK || body->kind == ARCADE_KIND_MINE ||
+           body->kind == ARCADE_KIND_CUSTOM;
 }
 
 static evq_flow on_detonate(const evq_event *event, const arcade_detonate_args *args, void *user) {
@@ -234,9 +240,43 @@ static evq_flow on_step(const evq_event *event, const arcade_step_args *args, vo
     return EVQ_PASS;
 }
 
+/* ---- Mods ---- */
+
+/* A mod may name any target, so this stops an event for one that is no body before any other listener. */
+static evq_flow require_body(const evq_event *event, void *user) {
+    (void)user;
+    return event->target < MAX_BODIES ? EVQ_PASS : EVQ_CONSUME;
+}
+
+static evq_flow on_create(const evq_event *event, arcade_create_args *args, void *user) {
+    args->id = add_body(event->bus, user, &args->body);
+    return EVQ_PASS;
+}
+
+static evq_flow on_inspect(const evq_event *event, arcade_inspect_args *args, void *user) {
+    args->body = ((const arcade_world *)user)->bodies[event->target];
+    return EVQ_PASS;
+}
+
+static evq_flow on_move(const evq_event *event, const arcade_move_args *args, void *user) {
+    ((arcade_world *)user)->bodies[event->target].velocity = args->velocity;
+    return EVQ_PASS;
+}
+
+static evq_flow on_score(const evq_event *event, const arcade_score_args *args, void *user) {
+    (void)event;
+    ((arcade_world *)user)->score += args->points;
+    return EVQ_PASS;
+}
+
 /* ---- Setting up ---- */
 
 void rules_listen(evq_bus *bus, arcade_world *world) {
+    const evq_type for_bodies[] = {ARCADE_EVENT_DAMAGE, ARCADE_EVENT_DETONATE, ARCADE_EVENT_VANISH,
+                                   ARCADE_EVENT_INSPECT, ARCADE_EVENT_MOVE};
+    for (size_t i = 0; i < sizeof for_bodies / sizeof *for_bodies; i++) {
+        evq_set_listener_order(bus, evq_on(bus, for_bodies[i], EVQ_ALL, require_body, NULL), INT32_MIN);
+    }
     arcade_on_steer(bus, SHIP, on_steer, world);
     arcade_on_trigger(bus, SHIP, on_trigger, world);
     arcade_on_gun_ready(bus, SHIP, on_gun_ready, world);
@@ -248,6 +288,10 @@ void rules_listen(evq_bus *bus, arcade_world *world) {
     arcade_on_step(bus, EVQ_ALL, on_step, world);
     arcade_on_wave(bus, EVQ_ALL, on_wave, world);
     arcade_on_time_up(bus, EVQ_ALL, on_time_up, world);
+    arcade_on_create(bus, EVQ_ALL, on_create, world);
+    arcade_on_inspect(bus, EVQ_ALL, on_inspect, world);
+    arcade_on_move(bus, EVQ_ALL, on_move, world);
+    arcade_on_score(bus, EVQ_ALL, on_score, world);
 }
 
 void rules_start(evq_bus *bus, arcade_world *world, uint32_t seed) {

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "view.h"
 
@@ -62,6 +63,26 @@ static void draw_blast(SDL_Renderer *renderer, const arcade_body *blast) {
     }
 }
 
+/* Its mod says what it looks like. The picture is as wide as the body. */
+static void draw_custom(SDL_Renderer *renderer, const arcade_game *game, const arcade_body *body) {
+    arcade_look_args look = arcade_make_look();
+    arcade_ask_look(game->bus, (evq_target)(body - game->world.bodies), &look);
+    int width = 1, height = 0;
+    for (const char *line = look.picture; *line; height++) {
+        const int length = (int)strcspn(line, "\n");
+        width = SDL_max(width, length);
+        line += length + (line[length] != 0);
+    }
+    const int dot = (int)(2 * body->radius) / width;
+    const int left = (int)body->at.x - width * dot / 2;
+    int x = left, y = (int)body->at.y - height * dot / 2;
+    for (const char *at = look.picture; *at; at++) {
+        if (*at == '#' || *at == 'o') paint_box(renderer, x, y, dot, dot, *at == 'o' ? YELLOW : look.colour);
+        x = *at == '\n' ? left : x + dot;
+        if (*at == '\n') y += dot;
+    }
+}
+
 static void draw_body(SDL_Renderer *renderer, const arcade_game *game, const arcade_body *body) {
     const int x = (int)body->at.x, y = (int)body->at.y;
     switch (body->kind) {
@@ -72,6 +93,7 @@ static void draw_body(SDL_Renderer *renderer, const arcade_game *game, const arc
         break;
     case ARCADE_KIND_GIFT: draw_star(renderer, body, 10, 0.6f, 0, GREEN, WHITE); break;
     case ARCADE_KIND_BLAST: draw_blast(renderer, body); break;
+    case ARCADE_KIND_CUSTOM: draw_custom(renderer, game, body); break;
     case ARCADE_KIND_MINE:
         draw_ring(renderer, body, MINE_REACH * body->age / FUSE_SECONDS, RED);
         draw_star(renderer, body, 16, 0.45f, 0, RED, RED);

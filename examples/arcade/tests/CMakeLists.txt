@@ -1,10 +1,10 @@
-add_executable(test_arcade_round round.c)
+add_executable(test_arcade_round test_round.c)
 target_link_libraries(test_arcade_round PRIVATE arcade_game)
 add_test(NAME arcade_round COMMAND test_arcade_round)
 set_tests_properties(arcade_round PROPERTIES LABELS examples)
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
-  add_test(NAME arcade_keys COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/keys.py" $<TARGET_FILE:evq-arcade>)
+  add_test(NAME arcade_keys COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_keys.py" $<TARGET_FILE:evq-arcade>)
   set_tests_properties(arcade_keys PROPERTIES LABELS examples SKIP_RETURN_CODE 77 TIMEOUT 300)
 endif()

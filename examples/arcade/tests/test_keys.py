@@ -1,4 +1,4 @@
-"""Plays evq-arcade with real key presses on an X server of its own. Usage: keys.py PROGRAM
+"""Plays evq-arcade with real key presses on an X server of its own. Usage: test_keys.py PROGRAM
 
 It never sleeps: each step reads the game's report of every frame until the expected one comes.
 """

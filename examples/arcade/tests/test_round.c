@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "game.h"
+#include "mods.h"
 #include "rules.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
@@ -104,6 +105,56 @@ static void the_shield_lasts_two_seconds_and_the_third_hit_wrecks(arcade_game *g
     CHECK(game->world.outcome == ARCADE_OUTCOME_LOST);
 }
 
+#ifdef ARCADE_HAS_LUA
+static const arcade_body *find_boss(const arcade_game *game) {
+    for (int id = 0; id < MAX_BODIES; id++) {
+        if (game->world.bodies[id].kind == ARCADE_KIND_CUSTOM) return &game->world.bodies[id];
+    }
+    return NULL;
+}
+
+static void idle_until(arcade_game *game, evq_time end) {
+    while (play_clock(game) < end) game_advance(game, (controls){0}, evq_ms(20));
+}
+
+static void check_same_boss(arcade_game *game, const arcade_body *expected) {
+    idle_until(game, evq_seconds(18));
+    const arcade_body *boss = find_boss(game);
+    CHECK(boss && boss->at.x == expected->at.x && boss->at.y == expected->at.y &&
+          boss->health == expected->health);
+    CHECK(evq_last_error(game->bus)->status == EVQ_OK);
+}
+
+static void the_boss_enters_alike_after_a_rewind_or_in_another_sitting(void) {
+    arcade_game *game = game_create(1);
+    struct lua_State *mods = mods_open(game->bus, ARCADE_MODS);
+    game->world.bodies[SHIP].health = 100;
+    idle_until(game, evq_ms(12500));
+    CHECK(find_boss(game) && find_boss(game)->velocity.y > 0);
+    const evq_target id = (evq_target)(find_boss(game) - game->world.bodies);
+    CHECK(arcade_send_damage(game->bus, id, arcade_make_damage()) == EVQ_CONSUME);
+    game_save(game, "boss.save");
+    idle_until(game, evq_seconds(18));
+    const arcade_body later = *find_boss(game);
+    CHECK(later.velocity.y == 0 && later.velocity.x != 0);
+
+    while (find_boss(game)->at.y > 0) game_advance(game, (controls){.is_rewinding = true}, evq_ms(20));
+    check_same_boss(game, &later);
+    game_destroy(game);
+    mods_close(mods);
+
+    game = game_create(2);
+    mods = mods_open(game->bus, ARCADE_MODS);
+    game_load(game, "boss.save");
+    check_same_boss(game, &later);
+    arcade_send_damage(game->bus, id, (arcade_damage_args){.amount = later.health});
+    idle_until(game, evq_ms(18100));
+    CHECK(!find_boss(game) && game->world.score == 1000);
+    mods_close(mods);
+    game_destroy(game);
+}
+#endif
+
 int main(void) {
     arcade_game *game = game_create(1);
     CHECK(game != NULL);
@@ -113,5 +164,8 @@ int main(void) {
     gifts_add_up(game);
     the_shield_lasts_two_seconds_and_the_third_hit_wrecks(game);
     game_destroy(game);
+#ifdef ARCADE_HAS_LUA
+    the_boss_enters_alike_after_a_rewind_or_in_another_sitting();
+#endif
     return EXIT_SUCCESS;
 }
