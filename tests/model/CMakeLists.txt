@@ -7,7 +7,11 @@ evq_add_test(model
   LINK sim_dlc_events)
 
 # Sanitizers make each operation ten times as slow.
-target_compile_definitions(test_model PRIVATE "OPERATIONS=$<IF:$<BOOL:${EVQ_SANITIZE}>,400000,900000>")
+if(EVQ_SANITIZE)
+  target_compile_definitions(test_model PRIVATE OPERATIONS=400000)
+else()
+  target_compile_definitions(test_model PRIVATE OPERATIONS=900000)
+endif()
 
 # The invariant checker reads the library's private structs.
 set_source_files_properties(invariants.c PROPERTIES
