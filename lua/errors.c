@@ -63,8 +63,10 @@ static const char *error_text(lua_State *L) {
 void evql_push_traceback(lua_State *L, lua_State *thread) {
     char line[2 * sizeof(evq_error)];
     const char *text = error_text(L);
-    int length = snprintf(line, sizeof line, "%.*s%s", LONGEST_ERROR_TEXT, text,
-                          strlen(text) > LONGEST_ERROR_TEXT ? "..." : "");
+    int shown = 0;
+    while (text[shown] && shown < LONGEST_ERROR_TEXT) shown++;
+    while (shown && (text[shown] & 0xc0) == 0x80) shown--; /* not within a character of UTF-8 */
+    int length = snprintf(line, sizeof line, "%.*s%s", shown, text, text[shown] ? "..." : "");
     const char *separator = "; stack traceback: ";
     lua_Debug frame;
     for (int level = 0; length < (int)sizeof(evq_error) && lua_getstack(thread, level, &frame); level++) {
@@ -74,6 +76,9 @@ void evql_push_traceback(lua_State *L, lua_State *thread) {
                            without_folders(&frame), frame.currentline, frame.name ? " in " : "",
                            frame.name ? frame.name : "");
         separator = ", ";
+    }
+    for (char *at = line; *at; at++) {
+        if ((unsigned char)*at < ' ') *at = ' ';
     }
     lua_pushstring(L, line);
 }

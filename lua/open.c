@@ -87,10 +87,7 @@ static evql_shared *attach_shared(evq_bus *bus) {
         evq_glue_release(bus, shared, sizeof *shared);
         return NULL;
     }
-    *shared = (evql_shared){.attachment = {release_shared},
-                            .bus = bus,
-                            .wake = evq_bus_type(bus, &wake_schema, 0),
-                            .last_timer = TIMER_TARGETS};
+    *shared = (evql_shared){.attachment = {release_shared}, .bus = bus, .last_timer = TIMER_TARGETS};
     *place = &shared->attachment;
     return shared;
 }

@@ -47,7 +47,6 @@ typedef struct evql_shared {
     evql_binding *bindings;
     evql_definition *definitions;
     evql_file *files; /* scripts' names, which traces and logs point to */
-    evq_type wake;    /* the type of a task's timer */
     evq_target last_timer;
 } evql_shared;
 

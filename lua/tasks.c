@@ -173,11 +173,14 @@ static evql_listener *listen_for_task(lua_State *L, script_task *task, evq_liste
 
 static void start_timer(lua_State *L, script_task *task, evq_time delay) {
     evql_shared *shared = evql_binding_of(L)->shared;
+    const evq_type wake = evq_find_type(evq_get_schema(shared->bus), "evq.Wake");
+    if (wake == EVQ_NO_TYPE)
+        evql_raise(L, "a task cannot wait: the game has removed the schema `evq` from the bus");
     const evq_target target = task->timer_target = --shared->last_timer;
-    listen_for_task(L, task, &task->timer, shared->wake, target)->timer = target;
+    listen_for_task(L, task, &task->timer, wake, target)->timer = target;
     const evq_when when = evq_with_phase(evq_after(delay), task->phase);
     if (evq_set_listener_order(shared->bus, task->timer, INT32_MIN) ||
-        !(evq_post)(evql_bus_from_here(L), shared->wake, target, NULL, when).id) {
+        !(evq_post)(evql_bus_from_here(L), wake, target, NULL, when).id) {
         evql_raise_refusal(L);
     }
 }

@@ -18,7 +18,9 @@ struct lua_State;
  * What goes wrong in a script's listener, task or step reaches the bus's error hook, as EVQ_ERROR_SCRIPT or
  * EVQ_ERROR_MEMORY. Several states may share a bus, and they and the bus may close in any order. Closing a
  * state removes its listeners and tasks. The types that it defined stay, with their pending events, so the
- * binding's code must stay loaded for as long as the bus lives. */
+ * binding's code must stay loaded for as long as the bus lives. Their tables are in the bus's memory, and end
+ * with it. The binding also adds a schema `evq`, for tasks' timers, which changes no save, checksum or hello.
+ */
 evq_status evq_lua_open(struct lua_State *lua, evq_bus *bus);
 
 #ifdef __cplusplus

@@ -122,6 +122,16 @@ test("an error reaches the hook with a traceback, and the next listener runs", f
   contains(host.errors(), trace, "an object", "raised a nil", "...; stack traceback", "yield", "only a task can wait")
 end)
 
+test("an error's message is one line of whole characters", function()
+  for _, opening in ipairs({ "a\nb", "a\nbc" }) do
+    evq.on("Say", 1, function() error(opening .. ("\195\169"):rep(200), 0) end, { once = true })
+    evq.send("Say", 1)
+    local message = host.errors()
+    contains(message, "a b", "\195\169...; stack traceback")
+    same(message:find("\n"), #message)
+  end
+end)
+
 test("endless recursion is an error like any other", function()
   evq.on("Say", 1, function() evq.send("Say", 1) end)
   evq.send("Say", 1)

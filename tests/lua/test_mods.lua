@@ -60,6 +60,21 @@ test("a bad definition changes nothing", function()
   contains(host.errors(), "handler", "test_mods.lua")
 end)
 
+test("a save loads into a later version of the mod", function()
+  local fields = { { "mine", "Vec3" }, { "theirs", "game.Vec3" }, { "harm", "Harm" } }
+  local vec3 = { struct = { { "tag", "string" } } }
+  evq.load("ritual", evq.define, "ritual", { Vec3 = vec3, Call = fields })
+  evq.post("ritual.Call", 1, { mine = { tag = "t" }, theirs = { x = 2 }, harm = "ice" })
+  local save = host.save()
+  evq.unload("ritual")
+  evq.define("ritual", {
+    Vec3 = vec3,
+    Summon = { was = "Call", { "power", "u8", default = 3 }, fields[3], fields[2], { "own", "Vec3", was = "mine" } },
+  })
+  assert(host.load(save))
+  same(evq.pending()[1].args, { power = 3, harm = { ice = true }, theirs = { x = 2, y = 0, z = 1 }, own = { tag = "t" } })
+end)
+
 test("defining again is harmless if it is the same, and refused if not", function()
   evq.define("ritual", { Summon = { { "power", "f32", default = 2 } } })
   local handle = evq.post("ritual.Summon", 1)
