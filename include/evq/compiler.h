@@ -17,7 +17,8 @@
 
 /* Every public and generated header puts these around its declarations, after its includes. Between them,
  * structs are laid out as the library's were whatever `#pragma pack` the includer has left in force, and
- * warnings about C's own idioms in C++ are off. A macro expands outside them, so it casts with EVQ_CAST. */
+ * warnings about C's own idioms in C++, or about hiding the includer's globals, are off. A macro expands
+ * outside them, so it casts with EVQ_CAST. */
 #if defined(_MSC_VER) && !defined(__clang__)
 #define EVQ_BEGIN_HEADER __pragma(pack(push)) __pragma(pack())
 #define EVQ_END_HEADER __pragma(pack(pop))
@@ -35,7 +36,7 @@
 #endif
 #define EVQ_BEGIN_HEADER                                                                                     \
     EVQ_PRAGMA(pack(push)) EVQ_PRAGMA(pack())                                                                \
-    EVQ_PRAGMA(GCC diagnostic push) EVQ_SILENCE_C_IDIOMS
+    EVQ_PRAGMA(GCC diagnostic push) EVQ_SILENCE("-Wshadow") EVQ_SILENCE_C_IDIOMS
 #define EVQ_END_HEADER EVQ_PRAGMA(GCC diagnostic pop) EVQ_PRAGMA(pack(pop))
 /* clang-format on */
 #else

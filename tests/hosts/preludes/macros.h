@@ -44,3 +44,7 @@
 #define verify(condition) assert(condition)
 #define ensure(condition) assert(condition)
 #define require(condition, label) assert(condition)
+
+/* Globals that parameters would shadow. The first is Windows'. */
+typedef unsigned char byte;
+extern int amount, target, when;
