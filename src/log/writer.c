@@ -298,7 +298,10 @@ static bool write_save(evqi_log_writer *writer) {
     if (writer->status != EVQ_OK) return false;
     evq_save_info info = {0};
     evq_error error;
-    if (evqi_save_run(writer->bus, (evq_output){write_save_bytes, writer}, &info, &error) != EVQ_OK)
+    /* Every type is kept, since even one that is never saved can be the base that evq-log is asked about. */
+    const evqi_numbering all = {.schema = evq_get_schema(writer->bus)};
+    if (evqi_save_run_numbered(writer->bus, &all, (evq_output){write_save_bytes, writer}, &info, &error) !=
+        EVQ_OK)
         writer->status = evqi_fail(writer->bus, error.status, "cannot record a save: %s", error.message);
     write_block(writer, EVQI_BLOCK_SAVE_END);
     writer->last_handle = evqi_next_serial(writer->bus) - 1;

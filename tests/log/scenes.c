@@ -31,6 +31,26 @@ static evq_status record_annex(const char *path, bool begins_with_module, bool h
     return status;
 }
 
+/* The first schema derives from a module that has nothing to save. */
+static evq_status record_heir(const char *path) {
+    evq_builder *builders[2] = {evq_builder_create("engine", NULL, NULL, NULL)};
+    evq_builder_add_event(builders[0], &(evq_event_spec){.name = "Input", .is_abstract = true}, NULL);
+    const evq_schema *engine = evq_builder_finish(builders[0], NULL);
+    builders[1] = evq_builder_create("game", engine, NULL, NULL);
+    evq_builder_add_event(builders[1], &(evq_event_spec){.name = "Jump", .base = "engine.Input"}, NULL);
+    evq_schema game = *evq_builder_finish(builders[1], NULL);
+    game.imports = &engine;
+    game.import_count = 1;
+    evq_bus *bus = evq_create(&game, NULL);
+    evq_post(bus, 0, 1, NULL, evq_asap());
+    const evq_status status = evq_record_file(bus, path, NULL);
+    evq_post(bus, 0, 2, NULL, evq_asap());
+    evq_destroy(bus);
+    evq_builder_destroy(builders[1]);
+    evq_builder_destroy(builders[0]);
+    return status;
+}
+
 static evq_status record_brawl(evq_bus *bus, const char *path, brawl *game, evq_time end) {
     brawl_listen(game, bus);
     evq_status status = evq_record_file(bus, path, NULL);
@@ -116,6 +136,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "annex") == 0) status = record_annex(argv[2], true, false);
     if (strcmp(argv[1], "late-annex") == 0) status = record_annex(argv[2], false, false);
     if (strcmp(argv[1], "moved-annex") == 0) status = record_annex(argv[2], true, true);
+    if (strcmp(argv[1], "heir") == 0) status = record_heir(argv[2]);
     if (strcmp(argv[1], "brawl") == 0) status = record_brawl(bus, argv[2], &game, 100000);
     if (strcmp(argv[1], "endless") == 0) status = record_brawl(bus, argv[2], &game, 10000000);
     if (strcmp(argv[1], "crowd") == 0) status = record_crowd(bus, argv[2]);

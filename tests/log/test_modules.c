@@ -2,6 +2,7 @@
 #include <evq/trace.h>
 
 #include "annex.h"
+#include "log_dlc_events.h"
 #include "tape.h"
 
 static uint8_t version_of(const tape *t) {
@@ -90,6 +91,59 @@ static void modules_may_be_added_beforehand_in_any_order_and_stay(void **state) 
         assert_int_equal(evq_pending_count(bus), 0);
         evq_destroy(bus);
     }
+    free(t.bytes);
+}
+
+static evq_flow slam_back(const evq_event *event, const every_hit_args *hit, void *user) {
+    (void)user;
+    if (!hit->fatal) dlc_post_slam(event->bus, 1, (dlc_slam_args){.base = {.fatal = true}}, evq_after(2));
+    return EVQ_PASS;
+}
+
+static void another_schema_may_be_the_first(void **state) {
+    (void)state;
+    const evq_schema *const schemas[] = {&every_schema, &dlc_schema};
+    for (int first = 0; first < 2; first++) {
+        tape t = {0};
+        evq_bus *buses[2];
+        for (int i = 0; i < 2; i++) {
+            buses[i] = evq_create(schemas[i ^ first], NULL);
+            assert_int_equal(evq_add_schema(buses[i], &dlc_schema), EVQ_OK);
+            every_on_hit(buses[i], EVQ_ALL, slam_back, NULL);
+        }
+        every_post_hit(buses[0], 1, (every_hit_args){0}, evq_after(1));
+        record_to(&t, buses[0], NULL);
+        dlc_post_slam(buses[0], 2, (dlc_slam_args){0}, evq_after(1));
+        evq_dispatch(buses[0], 10);
+        evq_destroy(buses[0]);
+        evq_replay_info info;
+        assert_replays(&t, buses[1], &info);
+        assert_int_equal(info.deliveries, 4);
+        evq_destroy(buses[1]);
+        free(t.bytes);
+    }
+}
+
+/* Flags raise the version of the saves in it, and not the log's own. */
+static void a_log_of_version_1_can_hold_flags(void **state) {
+    evq_schema schema = *((const annex *)*state)->schema;
+    evq_type_info burn = schema.types[ANNEX_BURN];
+    burn.base = NULL;
+    schema.types = &burn;
+    schema.type_count = 1;
+    schema.import_count = 0;
+    char save[2048];
+    tape t = {0};
+    evq_bus *bus = evq_create(&schema, NULL);
+    record_to(&t, bus, NULL);
+    evq_post(bus, 0, 1, &(burn_args){.harm = HARM_FIRE | HARM_ICE}, evq_after(1));
+    assert_int_equal(evq_save(bus, save, sizeof save, NULL), EVQ_OK);
+    assert_int_equal(evq_load(bus, save, sizeof save, NULL, NULL), EVQ_OK);
+    evq_record_stop(bus);
+    assert_int_equal(version_of(&t), 1);
+    assert_replays(&t, bus, NULL);
+    assert_int_equal(evq_pending_count(bus), 1);
+    evq_destroy(bus);
     free(t.bytes);
 }
 
@@ -302,6 +356,8 @@ int run_module_tests(void) {
         cmocka_unit_test(the_golden_logs_of_version_2_still_replay),
         cmocka_unit_test(a_log_is_in_version_1_while_that_can_hold_it),
         cmocka_unit_test(modules_may_be_added_beforehand_in_any_order_and_stay),
+        cmocka_unit_test(another_schema_may_be_the_first),
+        cmocka_unit_test(a_log_of_version_1_can_hold_flags),
         cmocka_unit_test(a_missing_module_is_named),
         cmocka_unit_test(a_difference_tells_of_a_module_that_is_missed),
         cmocka_unit_test(flags_are_compared_and_shown_by_name),

@@ -149,6 +149,10 @@ class Tool(unittest.TestCase):
             ["add annex", "remove annex", "add extra", "add annex"],
         )
 
+    def test_dump_finds_a_base_in_a_module_that_is_never_saved(self):
+        run("scenes", "heir", "heir")
+        self.assertEqual([line["target"] for line in dump("heir", "--type", "engine.Input")], [1, 2])
+
     def test_blocks_are_as_documented(self):
         self.assertEqual(write_log("copy", blocks_of(GOLDEN.read_bytes())), GOLDEN.read_bytes())
 
