@@ -74,6 +74,9 @@ class Builder:
         succeed(CC, "-shared", exported, "-o", library)
         return [library]
 
+    def environment(self, is_shared):
+        return {**os.environ, "WINEPATH": str(self.runtime(is_shared)[0].parent)}
+
     def link(self, linkage, source, game, mod, *flags):
         folder = self.generate(game, mod)
         settings = [f"-I{folder}", f"-fvisibility={linkage.visibility}"]
@@ -94,7 +97,7 @@ class Builder:
 class Game:
     def __init__(self, builder, linkage, folder):
         self.builder, self.linkage, self.folder = builder, linkage, folder
-        environment = {**os.environ, "WINEPATH": str(builder.runtime(linkage.is_shared)[0].parent)}
+        environment = builder.environment(linkage.is_shared)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen([*WINE, builder.host(linkage)], cwd=folder, env=environment, **pipes)
 
@@ -187,26 +190,34 @@ def test_nothing_points_into_a_module_that_has_been_unloaded(game):
     assert game.do("inspect") == ["Spawned Hit Ping extra.Late (from mod.c) with 1 pending"]
 
 
-def test_a_library_built_from_part_of_the_schema_posts_the_right_events(builder, tmp_path):
-    """Both have the namespace `game`, so the linker takes the generated code of the game's alone."""
-    linkage = LINKAGES["static"]
-    part = builder.generate(GAME.replace("event Spawned { string name; }", ""), "")
-    whole = builder.generate(GAME, "")
-    archives = []
-    for folder in (whole, part):
-        archives.append(tmp_path / f"lib{folder.name}.a")
-        succeed(
-            "ar", "rcs", archives[-1], *(builder.compile(file, f"-I{folder}") for file in folder.glob("*.c"))
-        )
-    engine, game = (
-        builder.compile(HERE / "listener.c", f"-I{part}"),
-        builder.compile(HERE / "linked.c", f"-I{whole}"),
+PARTS = {"its beginning": GAME, "its middle": GAME.replace("event Spawned { string name; }", "")}
+
+
+@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("is_shared", [False, True], ids=["static", "shared"])
+def test_a_library_built_from_part_of_the_schema_posts_the_right_events(builder, part, is_shared, tmp_path):
+    """Both have the namespace `game`, so a linker may take the generated code of the game's alone."""
+
+    def archive(folder):
+        path = tmp_path / f"lib{folder.name}.a"
+        succeed("ar", "rcs", path, builder.compile(folder / "game_events.c", f"-I{folder}"))
+        return path
+
+    known, whole = builder.generate(PARTS[part], ""), builder.generate(GAME + "event Added {}", "")
+    engine = [builder.compile(HERE / "listener.c", f"-I{known}"), archive(known)]
+    if is_shared:
+        succeed(CC, "-shared", *engine, *builder.runtime(is_shared), "-o", tmp_path / f"engine{SUFFIX}")
+        engine = [tmp_path / f"engine{SUFFIX}"]
+    game = builder.compile(HERE / "linked.c", f"-I{whole}")
+    succeed(
+        CC,
+        game,
+        *engine[:1],
+        archive(whole),
+        *engine[1:],
+        *builder.runtime(is_shared),
+        "-o",
+        tmp_path / "game.exe",
     )
-    program = tmp_path / "game.exe"
-    succeed(CC, game, engine, *archives, *builder.runtime(linkage.is_shared), "-o", program)
-    assert succeed(*WINE, program).splitlines() == [
-        "Hit",
-        "Ping",
-        "plug-in hears a hit of 7",
-        "plug-in sees axe",
-    ]
+    printed = succeed(*WINE, tmp_path / "game.exe", env=builder.environment(is_shared))
+    assert printed.splitlines() == ["Hit", "Ping", "plug-in hears a hit of 7", "plug-in sees axe"]
