@@ -197,7 +197,8 @@ static void play(size_t cap) {
                                .memory_cap = cap,
                                .on_error = count_errors,
                                .error_user = &errors};
-    heap.calls = target = 0;
+    heap.calls = 0;
+    target = 0;
     bus = evq_create(&game_schema, &config);
     for (int round = 0; bus && round < ROUNDS; round++) {
         for (size_t which = 0; which < CALLS; which++) try_call(which);
