@@ -53,7 +53,9 @@ static void a_log_replays_in_about_its_games_memory(void **state) {
         const size_t peak = evq_get_stats(bus).peak_bytes;
         evq_destroy(bus);
 
-        bus = evq_create(&every_schema, &(evq_config){.memory_cap = peak + peak / 5});
+        /* Narrow pointers shrink a record more than they shrink what follows a @local event in a replay. */
+        const size_t fifths = sizeof(void *) < 8 ? 2 : 1;
+        bus = evq_create(&every_schema, &(evq_config){.memory_cap = peak + peak / 5 * fifths});
         if (replay(&t, bus, NULL) != EVQ_OK) fail_msg("scene %zu: %s", i, evq_last_error(bus)->message);
         evq_destroy(bus);
         free(t.bytes);
