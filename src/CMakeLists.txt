@@ -75,6 +75,8 @@ if(type STREQUAL "SHARED_LIBRARY")
   set_target_properties(evq_internal PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(evq_internal PUBLIC "${PROJECT_SOURCE_DIR}/include")
   add_dependencies(evq_internal evq)
+  # A test links the DLL too, whose import library defines the public functions again.
+  target_link_options(evq_internal INTERFACE $<$<BOOL:${MINGW}>:LINKER:--allow-multiple-definition>)
 else()
   add_library(evq_internal ALIAS evq)
 endif()
