@@ -15,8 +15,14 @@ typedef struct evqi_extras {
     bool is_unsettled;
 } evqi_extras;
 
+static evq_flow call_through_extras(const evq_event *event, evq_glue_function handler, void *user) {
+    const evqi_extras *extras = user;
+    return extras->thunk(event, handler, extras->user);
+}
+
 void evqi_listeners_init(evqi_listeners *listeners, evqi_types *types, evqi_heap *heap) {
     *listeners = (evqi_listeners){.next_id = UINT64_C(1) << EVQI_AGE_SHIFT, .types = types, .heap = heap};
+    listeners->extras_thunk = call_through_extras;
     evqi_table_init(&listeners->targets);
     evqi_table_init(&listeners->owners);
 }
@@ -54,13 +60,8 @@ evqi_finder evqi_listeners_finder(evqi_listeners *listeners) {
 
 /* ---- Extras ---- */
 
-static evq_flow call_through_extras(const evq_event *event, evq_glue_function handler, void *user) {
-    const evqi_extras *extras = user;
-    return extras->thunk(event, handler, extras->user);
-}
-
-static evqi_extras *extras_of(const evqi_listener *listener) {
-    return listener->thunk == call_through_extras ? listener->user : NULL;
+static evqi_extras *extras_of(const evqi_listeners *listeners, const evqi_listener *listener) {
+    return listener->thunk == listeners->extras_thunk ? listener->user : NULL;
 }
 
 static bool stock_extras(evqi_listeners *listeners) {
@@ -70,7 +71,7 @@ static bool stock_extras(evqi_listeners *listeners) {
 }
 
 static evqi_extras *give_extras(evqi_listeners *listeners, evqi_listener *listener) {
-    if (extras_of(listener)) return extras_of(listener);
+    if (extras_of(listeners, listener)) return extras_of(listeners, listener);
     if (!stock_extras(listeners)) return NULL;
     evqi_extras *extras = listeners->spare;
     listeners->spare = NULL;
@@ -80,7 +81,7 @@ static evqi_extras *give_extras(evqi_listeners *listeners, evqi_listener *listen
     extras->release = NULL;
     extras->id = listener->id;
     extras->is_unsettled = false;
-    listener->thunk = call_through_extras;
+    listener->thunk = listeners->extras_thunk;
     listener->user = extras;
     return extras;
 }
@@ -100,7 +101,7 @@ static void unsettle(evqi_listeners *listeners, evqi_extras *extras) {
 
 bool evqi_listeners_set_owner(evqi_listeners *listeners, evqi_found found, evq_target owner) {
     if (owner == found.array->node.key) owner = EVQ_ALL; /* forgetting its target removes it anyway */
-    if (owner == EVQ_ALL && !extras_of(found.listener)) return true;
+    if (owner == EVQ_ALL && !extras_of(listeners, found.listener)) return true;
     evqi_extras *extras = give_extras(listeners, found.listener);
     if (extras) change_owner(listeners, extras, owner);
     return extras != NULL;
@@ -114,7 +115,7 @@ bool evqi_listeners_set_release(evqi_listeners *listeners, evqi_found found, voi
 }
 
 bool evqi_listeners_defer_order(evqi_listeners *listeners, evqi_found found, int32_t order) {
-    if (order == found.listener->order && !extras_of(found.listener)) return true;
+    if (order == found.listener->order && !extras_of(listeners, found.listener)) return true;
     evqi_extras *extras = give_extras(listeners, found.listener);
     if (!extras) return false;
     extras->order = order;
@@ -187,7 +188,7 @@ uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_l
 
 /* Does the rest for a listener that can no longer be found. */
 static void see_off(evqi_listeners *listeners, const evqi_listener *listener) {
-    evqi_extras *extras = extras_of(listener);
+    evqi_extras *extras = extras_of(listeners, listener);
     if (extras) {
         extras->id = 0;
         change_owner(listeners, extras, EVQ_ALL);

@@ -28,6 +28,9 @@ typedef struct evqi_listeners {
     bool may_have_releases;
     evqi_types *types;
     evqi_heap *heap;
+    /* The thunk of every listener with extras. A plug-in's own copy of evq would have another address for it.
+     */
+    evq_glue_thunk extras_thunk;
 } evqi_listeners;
 
 /* Where a listener is. It holds until the version changes. */

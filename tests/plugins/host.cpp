@@ -3,6 +3,7 @@
  *   load FILE    loads a plug-in and starts it
  *   unload       stops it and unloads it
  *   extend       adds a module of the game's own
+ *   forget       forgets target 2
  *   frame        posts a Hit and a Ping, and moves on by 10 ticks
  *   inspect      reads all that the bus holds, which must not point into an unloaded plug-in
  *
@@ -121,6 +122,8 @@ int main() {
             if (!plugin.unload(path)) std::puts("still loaded");
         } else if (std::strcmp(command, "extend") == 0) {
             extend(bus);
+        } else if (std::strcmp(command, "forget") == 0) {
+            evq_forget(bus, 2);
         } else if (std::strcmp(command, "frame") == 0) {
             bus.post(1, game_make_hit(7, "axe"));
             bus.post(1, game_make_ping(8));

@@ -182,6 +182,12 @@ def test_a_module_is_rebuilt_while_the_game_runs(game):
     assert game.do("unload") == ["released"]
 
 
+def test_the_host_releases_a_plugins_listener(game):
+    assert game.build_and_load("mod.c", mod=MOD) == []
+    assert game.do("forget") == ["released"]
+    assert game.do("unload") == []
+
+
 def test_nothing_points_into_a_module_that_has_been_unloaded(game):
     """The later module keeps its numbers, so the plug-in's are left vacant."""
     assert game.build_and_load("mod.c", mod=MOD) == []
