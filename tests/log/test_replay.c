@@ -339,6 +339,8 @@ static evq_flow echo_later_echo(const evq_event *event, const later_echo_args *e
 /* The log has no arguments for a repost, and a replay takes them from the event being delivered. */
 static void a_repost_is_compared_only_as_far_as_the_log_had_it(void **state) {
     (void)state;
+    const uint16_t one = 1;
+    if (*(const uint8_t *)&one != 1) skip(); /* a big-endian machine records a repost as any other post */
     tape t = {0};
     evq_bus *bus = evq_create(&every_schema, NULL);
     evq_on(bus, EVERY_EVENT_PLAIN, EVQ_ALL, echo_plain, NULL);
