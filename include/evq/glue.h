@@ -29,25 +29,32 @@ EVQ_API evq_listener evq_glue_on(evq_bus *bus, uint64_t key, const char *name, e
 
 /* ---- Posting in steps, so that arguments go from registers straight into the queue ---- */
 
-/* Where a post's arguments go, or NULL if there is nothing to write. With somewhere but no handle,
- * evq_glue_finish has to follow. */
+/* These return where a post's arguments go, or NULL if there is nothing to write. `extra` is the room that
+ * strings need after them. If the bus's head then has no `posted` handle, evq_glue_finish has to follow. */
+EVQ_API void *evq_glue_begin(evq_bus *bus, uint64_t key, const char *name, evq_target target, size_t extra,
+                             const evq_when *when);
+EVQ_API void *evq_glue_begin_after(evq_bus *bus, uint64_t key, const char *name, evq_target target,
+                                   size_t extra, evq_time delay);
+
+/* `args` is what those returned. */
+EVQ_API evq_handle evq_glue_finish(evq_bus *bus, const void *args);
+
 typedef struct evq_glue_place {
     void *args;
-    evq_handle handle;
 } evq_glue_place;
 
-EVQ_API evq_glue_place evq_glue_begin(evq_bus *bus, uint64_t key, const char *name, evq_target target,
-                                      size_t extra, const evq_when *when);
-EVQ_API evq_handle evq_glue_finish(evq_bus *bus);
-
-/* `extra` is the room that strings need after the arguments. */
+/* A `when` is nearly always a constant, so only one of these calls is compiled. */
 EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, uint64_t key, const char *name,
                                                   evq_target target, size_t extra, evq_when when) {
-    return evq_glue_begin(bus, key, name, target, extra, &when);
+    const evq_glue_place place = {when.flags
+                                      ? evq_glue_begin(bus, key, name, target, extra, &when)
+                                      : evq_glue_begin_after(bus, key, name, target, extra, when.time)};
+    return place;
 }
 
 EVQ_ALWAYS_INLINE evq_handle evq_glue_commit(evq_bus *bus, evq_glue_place place) {
-    return EVQ_LIKELY(place.handle.id || !place.args) ? place.handle : evq_glue_finish(bus);
+    const evq_bus_head *head = (const evq_bus_head *)(void *)bus;
+    return EVQ_LIKELY(place.args && head->posted.id) ? head->posted : evq_glue_finish(bus, place.args);
 }
 
 EVQ_ALWAYS_INLINE size_t evq_glue_string_size(const char **string) {

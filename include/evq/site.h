@@ -18,6 +18,7 @@ typedef struct evq_site {
 typedef struct evq_bus_head {
     bool is_observed; /* by something that wants the site */
     evq_site site;
+    evq_handle posted; /* see glue.h */
 } evq_bus_head;
 
 /* Attributes the next post, send or forward on `bus` to a place in the source, and returns `bus`. Wrappers

@@ -6,9 +6,14 @@
 
 #define EVQI_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
-/* A position below `size`. Fibonacci hashing spreads runs of ids, and aligned pointers, almost evenly. */
+/* Use its top bits. Fibonacci hashing spreads runs of ids, and aligned pointers, almost evenly. */
+static inline uint64_t evqi_hash_bits(uint64_t number) {
+    return number * EVQI_GOLDEN_RATIO;
+}
+
+/* A position below `size`. */
 static inline uint32_t evqi_hash(uint64_t number, uint32_t size) {
-    return (uint32_t)((number * EVQI_GOLDEN_RATIO >> 32) * size >> 32);
+    return (uint32_t)((evqi_hash_bits(number) >> 32) * size >> 32);
 }
 
 /* A position up to `mask`, a power of two less one, for numbers that come in sequence. Neighbours get places

@@ -144,8 +144,7 @@ void evqi_batch_post(evqi_batch *batch, void (*on_posted)(evq_handle old, evq_ha
         if (entry.state == EVQI_PAUSED) record->time += clock;
         record->flags &= (uint8_t)~EVQI_IS_PAUSED;
         bus->posted++;
-        evqi_queue_post(&bus->queue, &bus->types.slots[entry.type], record, entry.phase,
-                        evqi_entry_is_held(&entry));
+        evqi_queue_post(&bus->queue, record);
         if (evqi_is_observed(bus)) {
             evq_when when = evqi_when_of(&entry, evqi_entry_time_left(&entry, clock));
             when = evq_with_sender(evq_with_phase(evq_with_priority(when, entry.priority), entry.phase),

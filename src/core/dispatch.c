@@ -14,8 +14,8 @@ EVQ_NOINLINE static bool repeat(evq_bus *bus, evqi_phase *phase, evqi_record *re
     const uint64_t period = (uint64_t)evqi_record_tail(record)->period;
     const uint64_t late = (uint64_t)bus->running.now - (uint64_t)phase->clock;
     if (record->flags & EVQI_IS_SKIPPING) bus->event.missed = late / period;
-    const evqi_tick last_firing = evqi_tick_of(phase->clock) + bus->event.missed * period;
-    if (last_firing > UINT64_MAX - period) {
+    const evq_time last_firing = (evq_time)((uint64_t)phase->clock + bus->event.missed * period);
+    if (last_firing > INT64_MAX - (evq_time)period) {
         evqi_fail(bus, EVQ_ERROR_TIME, "%s stops repeating: its next time overflows",
                   evqi_info_of(bus, record->type)->name);
         return false;
@@ -23,7 +23,7 @@ EVQ_NOINLINE static bool repeat(evq_bus *bus, evqi_phase *phase, evqi_record *re
     evqi_type *type = &bus->types.slots[record->type];
     if (record->place == EVQI_FRESH) evqi_index_add(&bus->queue.index, type, record);
     record->flags &= (uint8_t)~EVQI_IS_NEXT_FRAME;
-    record->time = evqi_time_of(last_firing + period);
+    record->time = last_firing + (evq_time)period;
     record->order = bus->queue.serial++;
     evqi_timeline_add(&phase->timeline, record, phase->clock);
     if (bus->is_watching) type->cause = record->type;
@@ -41,16 +41,35 @@ EVQ_ALWAYS_INLINE bool spend_allowance(evq_bus *bus, const evqi_record *record) 
     return true;
 }
 
+/* An event that is due, and where it waits. */
+typedef struct due_event {
+    evqi_record *record; /* NULL if there is none */
+    bool is_timer;
+} due_event;
+
+/* The next event of a phase, if it is due by `now`. */
+EVQ_ALWAYS_INLINE due_event peek_phase(evq_bus *bus, evqi_phase *phase, evq_time now) {
+    evqi_timeline *timeline = &phase->timeline;
+    evqi_record *present = phase->present.list.first;
+    if (!present) {
+        if (evqi_timeline_must_turn(timeline, now)) evqi_turn_and_fetch(bus, timeline, now);
+        return (due_event){evqi_timeline_peek(timeline, now), true};
+    }
+    if (EVQ_UNLIKELY(timeline->wheel_first <= phase->clock)) evqi_turn_and_fetch(bus, timeline, phase->clock);
+    evqi_record *timer = evqi_timeline_peek(timeline, phase->clock);
+    if (EVQ_UNLIKELY(timer) && evqi_ranks_before(timer, present)) return (due_event){timer, true};
+    return (due_event){present, false};
+}
+
 /* Takes the event that has just been peeked at, and delivers it. Its record stays current. */
-EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, evqi_record *record,
-                                              evq_time now, bool is_poll) {
+EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, due_event due, bool is_poll) {
     evqi_queue *queue = &bus->queue;
-    if (record->place <= EVQI_IN_FIFO) {
-        evqi_fifo_remove(&phase->present, record);
-    } else {
+    evqi_record *record = due.record;
+    if (due.is_timer) {
         phase->clock = record->time;
         evqi_timeline_pop(&phase->timeline);
-        if (phase->timeline.count > EVQI_CACHED_TIMERS) evqi_fetch_timers(bus, &phase->timeline, now);
+    } else {
+        evqi_fifo_pop(&phase->present, record);
     }
     const evqi_type *type = &bus->types.slots[record->type];
     evq_event *event = &bus->event;
@@ -76,31 +95,32 @@ EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, e
     }
     queue->current = record;
     bus->delivered++;
-    return evqi_deliver(bus, type, event, is_poll);
+    return evqi_deliver(bus, type, event, 0, is_poll);
 }
 
 /* ---- What every dispatch does ---- */
 
 /* Sets the range that `phases`, one phase or EVQ_ALL_PHASES, stands for. */
-EVQ_ALWAYS_INLINE bool select_phases(evq_bus *bus, evq_phase phases, const char *function, evq_phase *first,
-                                     evq_phase *end) {
+EVQ_ALWAYS_INLINE bool select_phases(evq_bus *bus, evq_phase phases, evq_phase *first, evq_phase *end) {
+    EVQ_ASSUME(bus->queue.phase_count > 0);
     *first = phases == EVQ_ALL_PHASES ? 0 : phases;
     *end = phases == EVQ_ALL_PHASES ? bus->queue.phase_count : phases + 1;
-    return EVQ_LIKELY(*first < bus->queue.phase_count) || evqi_refuse_phase(bus, function);
+    return EVQ_LIKELY(*first < bus->queue.phase_count);
+}
+
+EVQ_NOINLINE static evq_status refuse_clock(evq_bus *bus, const evqi_phase *phase, evq_time now) {
+    return evqi_fail(bus, EVQ_ERROR_TIME,
+                     "cannot dispatch at %" PRId64 ": the clock of phase `%s` is at %" PRId64
+                     " and cannot go back",
+                     now, bus->schema->phases[phase - bus->phases].name, phase->clock);
 }
 
 EVQ_ALWAYS_INLINE evq_status check_clocks(evq_bus *bus, evq_phase first, evq_phase end, evq_time now) {
-    evq_phase phase = first;
-    do {
-        const evq_time clock = bus->phases[phase].clock;
-        if (EVQ_LIKELY(now >= clock)) continue;
-        evqi_fail(bus, EVQ_ERROR_TIME,
-                  "cannot dispatch at %" PRId64 ": the clock of phase `%s` is at %" PRId64
-                  " and cannot go back",
-                  now, bus->schema->phases[phase].name, clock);
-        return EVQ_ERROR_TIME;
-    } while (++phase < end);
-    return EVQ_OK;
+    const evqi_phase *phase = &bus->phases[first];
+    for (evq_phase left = end - first; EVQ_LIKELY(now >= phase->clock); phase++) {
+        if (EVQ_LIKELY(!--left)) return EVQ_OK;
+    }
+    return refuse_clock(bus, phase, now);
 }
 
 /* Starts the count of events that the dispatch itself has caused. */
@@ -139,15 +159,15 @@ EVQ_ALWAYS_INLINE evq_status end_dispatch(evq_bus *bus, evq_status status) {
 /* Returns EVQ_MORE if the budget has run out, a handler has stopped it, or a poll has an event to return. */
 EVQ_ALWAYS_INLINE evq_status deliver_due(evq_bus *bus, evqi_phase *phase, evq_time now, uint64_t *budget,
                                          bool is_poll) {
-    for (evqi_record *record; (record = evqi_phase_peek(phase, now)) != NULL;) {
-        if (EVQ_UNLIKELY(!(*budget)--)) return EVQ_MORE;
-        if (record->order >= bus->running.first_new && !spend_allowance(bus, record))
+    for (due_event due; (due = peek_phase(bus, phase, now)).record;) {
+        if (*budget != NO_BUDGET && EVQ_UNLIKELY(!(*budget)--)) return EVQ_MORE;
+        if (due.record->order >= bus->running.first_new && !spend_allowance(bus, due.record))
             return EVQ_ERROR_RUNAWAY;
-        if (deliver_record(bus, phase, record, now, is_poll) == EVQI_HANDLED && is_poll) {
+        if (deliver_record(bus, phase, due, is_poll) == EVQI_HANDLED && is_poll) {
             bus->delivered_type = bus->event.type; /* what the caller posts next counts as its effect */
             return EVQ_MORE;
         }
-        evqi_queue_finish_current(&bus->queue);
+        evqi_queue_finish(&bus->queue, due.record);
         if (EVQ_UNLIKELY(bus->is_stopping)) return EVQ_MORE;
     }
     phase->clock = now;
@@ -172,7 +192,8 @@ EVQ_ALWAYS_INLINE evq_status dispatch_phases(evq_bus *bus, evq_phase phases, evq
     evq_phase end;
     evq_status status = evqi_check_idle(bus, function);
     if (status != EVQ_OK) return status;
-    if (!select_phases(bus, phases, function, &first, &end)) return EVQ_ERROR_ARGUMENT;
+    if (!select_phases(bus, phases, &first, &end) && !evqi_refuse_phase(bus, function))
+        return EVQ_ERROR_ARGUMENT;
     if (check_clocks(bus, first, end, now) != EVQ_OK) return EVQ_ERROR_TIME;
 
     evqi_progress *progress = &bus->running;
@@ -190,7 +211,7 @@ EVQ_ALWAYS_INLINE evq_status dispatch_phases(evq_bus *bus, evq_phase phases, evq
     if (evqi_is_observed(bus))
         observe_dispatch(bus, is_poll ? EVQI_CALL_POLL : EVQI_CALL_DISPATCH, phases, now, budget);
     do {
-        evqi_phase *phase = &bus->phases[progress->phase];
+        evqi_phase *phase = &bus->queue.phases[progress->phase];
         if (evqi_phase_has_held(phase) && !is_resumed) evqi_queue_release(&bus->queue, phase);
         is_resumed = false;
         status = deliver_due(bus, phase, now, &budget, is_poll);
@@ -204,8 +225,8 @@ EVQ_NOINLINE static evq_status dispatch_within(evq_bus *bus, evq_phase phases, e
     return dispatch_phases(bus, phases, now, budget, false, function);
 }
 
-evq_status evq_dispatch(evq_bus *bus, evq_time now) {
-    return dispatch_within(bus, EVQ_ALL_PHASES, now, NO_BUDGET, __func__);
+EVQ_NOINLINE evq_status evq_dispatch(evq_bus *bus, evq_time now) {
+    return dispatch_phases(bus, EVQ_ALL_PHASES, now, NO_BUDGET, false, __func__);
 }
 
 evq_status evq_dispatch_phase(evq_bus *bus, evq_phase phase, evq_time now) {
@@ -228,35 +249,38 @@ void evq_stop(evq_bus *bus) {
 
 /* ---- All phases in one order ---- */
 
-static evq_time due_time(const evqi_phase *phase, const evqi_record *record) {
-    return record->place <= EVQI_IN_FIFO ? phase->clock : record->time;
+static evq_time due_time(const evqi_phase *phase, due_event due) {
+    return due.is_timer ? due.record->time : phase->clock;
 }
 
-/* The next event of any phase, if it is due by `until`, or NULL. Of those due together, it is the first
- * phase's. */
-EVQ_ALWAYS_INLINE evqi_record *peek_every_phase(evq_bus *bus, evq_time until, evqi_phase **found) {
-    evqi_record *first = NULL;
-    for (evqi_phase *phase = bus->phases + bus->queue.phase_count; phase-- != bus->phases;) {
-        evqi_record *record = phase->clock <= until ? evqi_phase_peek(phase, until) : NULL;
-        if (!record) continue;
-        until = due_time(phase, record);
-        first = record;
+/* The next event of any phase, if it is due by `until`. Of those due together, it is the first phase's. */
+EVQ_ALWAYS_INLINE due_event peek_every_phase(evq_bus *bus, evq_time until, evqi_phase **found) {
+    due_event first = peek_phase(bus, bus->phases, until);
+    *found = bus->phases;
+    for (evq_phase number = 1; EVQ_UNLIKELY(number < bus->queue.phase_count); number++) {
+        evqi_phase *phase = &bus->queue.phases[number];
+        const evq_time limit = first.record ? due_time(*found, first) : until;
+        if (phase->clock > limit) continue;
+        const due_event due = peek_phase(bus, phase, limit);
+        if (!due.record || (first.record && due_time(phase, due) == limit)) continue;
+        first = due;
         *found = phase;
     }
     return first;
 }
 
 EVQ_ALWAYS_INLINE void advance_clocks(evq_bus *bus, evq_time time) {
-    for (evqi_phase *phase = bus->phases + bus->queue.phase_count; phase-- != bus->phases;) {
-        if (phase->clock < time) phase->clock = time;
-    }
+    evq_phase number = 0;
+    do {
+        if (bus->phases[number].clock < time) bus->phases[number].clock = time;
+    } while (EVQ_UNLIKELY(++number < bus->queue.phase_count));
 }
 
 EVQ_ALWAYS_INLINE evq_status run_events(evq_bus *bus, evq_time until, bool is_step) {
     evqi_progress *progress = &bus->running;
     evqi_phase *phase = NULL;
-    for (evqi_record *record; (record = peek_every_phase(bus, until, &phase)) != NULL;) {
-        const evq_time time = due_time(phase, record);
+    for (due_event due; (due = peek_every_phase(bus, until, &phase)).record;) {
+        const evq_time time = due_time(phase, due);
         if (time != progress->now) {
             /* Nothing falls behind in a run, and it is no runaway while time passes. */
             progress->now = time;
@@ -266,11 +290,11 @@ EVQ_ALWAYS_INLINE evq_status run_events(evq_bus *bus, evq_time until, bool is_st
                 bus->full_allowance = progress->allowance;
             }
             advance_clocks(bus, time);
-        } else if (record->order >= progress->first_new && !spend_allowance(bus, record)) {
+        } else if (due.record->order >= progress->first_new && !spend_allowance(bus, due.record)) {
             return EVQ_ERROR_RUNAWAY;
         }
-        deliver_record(bus, phase, record, until, false);
-        evqi_queue_finish_current(&bus->queue);
+        deliver_record(bus, phase, due, false);
+        evqi_queue_finish(&bus->queue, due.record);
         if (EVQ_UNLIKELY(bus->is_stopping || is_step)) return EVQ_MORE;
     }
     if (until != EVQ_FOREVER) advance_clocks(bus, until);
@@ -311,20 +335,35 @@ evq_time evq_now(const evq_bus *bus, evq_phase phase) {
     return bus && !bus->port.is_worker && phase < bus->queue.phase_count ? bus->phases[phase].clock : 0;
 }
 
+/* Turning the wheels and looking again keeps this function free of calls until it needs one. */
+EVQ_NOINLINE static bool turn_for_next_time(evq_bus *bus, evq_phase phases, evq_time *time,
+                                            evqi_timeline *timeline) {
+    evqi_turn_and_fetch(bus, timeline, INT64_MAX);
+    return evq_next_time(bus, phases, time);
+}
+
 bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time) {
     evq_phase at;
     evq_phase end;
-    if (!evqi_check_bus(bus, __func__) || !select_phases(bus, phase, __func__, &at, &end)) return false;
+    if (EVQ_UNLIKELY(!bus || bus->port.is_worker)) return bus && evqi_refuse_worker(bus, __func__);
+    if (!select_phases(bus, phase, &at, &end)) return evqi_refuse_phase(bus, __func__);
     bool is_found = false;
     evq_time earliest = INT64_MAX;
     do {
-        evqi_phase *each = &bus->phases[at];
-        const bool is_due = each->present.list.first || evqi_phase_has_held(each);
-        if (!is_due && !each->timeline.count) continue;
-        const evq_time due = is_due ? each->clock : evqi_timeline_next_time(&each->timeline);
+        evqi_phase *each = &bus->queue.phases[at];
+        evqi_timeline *timeline = &each->timeline;
+        evq_time due = each->clock;
+        if (!each->present.list.first && !evqi_phase_has_held(each)) {
+            if (!timeline->count) continue;
+            due = timeline->head->time;
+            if (due > timeline->wheel_first) {
+                if (!timeline->is_first_exact) return turn_for_next_time(bus, phase, time, timeline);
+                due = timeline->wheel_first;
+            }
+        }
         if (due < earliest) earliest = due;
         is_found = true;
-    } while (++at < end);
+    } while (EVQ_UNLIKELY(++at < end));
     if (is_found && time) *time = earliest;
     return is_found;
 }

@@ -13,10 +13,11 @@ static void set_tables(evqi_index *index, evqi_record **tables, uint32_t chains)
     index->by_target = tables + chains;
     index->handle_mask = chains - 1;
     index->target_lists = chains / EVQI_HANDLES_A_TARGET_LIST;
+    index->target_shift = 64 - evqi_highest_bit(index->target_lists);
 }
 
 void evqi_index_init(evqi_index *index) {
-    *index = (evqi_index){.capacity = EVQI_HANDLES_A_TARGET_LIST};
+    *index = (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST};
     set_tables(index, index->smallest, index->capacity);
 }
 

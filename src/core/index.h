@@ -17,10 +17,11 @@ enum { EVQI_HANDLES_A_TARGET_LIST = 4 };
 typedef struct evqi_index {
     evqi_record **by_handle, **by_target; /* one after the other, in `smallest` or in one chunk */
     uint32_t handle_mask, target_lists;
-    uint32_t capacity; /* the most handle chains that there is room for */
-    uint32_t walks;    /* while one is under way, the tables stay as they are */
+    unsigned target_shift; /* 64, less the bits of a target list's position */
+    uint32_t capacity;     /* the most handle chains that there is room for */
+    uint32_t walks;        /* while one is under way, the tables stay as they are */
     uint64_t sifted_targets, sifted_types;
-    evqi_record *smallest[EVQI_HANDLES_A_TARGET_LIST + 1];
+    evqi_record *smallest[2 * (EVQI_HANDLES_A_TARGET_LIST + 1)];
 } evqi_index;
 
 /* It points into itself, so it cannot be moved. */
@@ -54,7 +55,7 @@ static inline evqi_record **evqi_index_chain(const evqi_index *index, uint64_t h
 }
 
 static inline evqi_record **evqi_index_target_list(const evqi_index *index, evq_target target) {
-    return &index->by_target[evqi_hash(target, index->target_lists)];
+    return &index->by_target[evqi_hash_bits(target) >> index->target_shift];
 }
 
 static inline evqi_record *evqi_index_find(const evqi_index *index, uint64_t handle) {

@@ -30,10 +30,18 @@ static bool is_before_place(const evqi_listener *listener, evq_type type, evqi_t
     return listener->type != type ? listener->type < type : evqi_turn_is_before(evqi_turn_of(listener), turn);
 }
 
+/* Call it for each position in turn. */
 static void note_hint(evqi_listener_array *array, uint32_t position) {
-    const evq_type type = array->listeners[position].type;
-    if (position < HINTED_POSITIONS && evqi_array_hint(array, type)->type % 16U != type % 16)
+    evqi_listener *listener = &array->listeners[position];
+    const evq_type type = listener->type;
+    evqi_listener *hinted = evqi_array_hint(array, type);
+    if (position < HINTED_POSITIONS && (!position || hinted->type % 16U != type % 16)) {
         array->hints |= (uint64_t)position << type % 16 * 4;
+        listener->flags &= EVQI_IS_ONCE | EVQI_IS_REMOVED;
+        return;
+    }
+    listener->flags |= EVQI_IS_CROWDED;
+    if (hinted->type == type) hinted->flags |= EVQI_IS_CROWDED;
 }
 
 /* ---- Sorting ---- */
@@ -70,7 +78,7 @@ static void swap_positions(void *items, size_t a, size_t b) {
 /* After listeners have moved. */
 static void review_positions(evqi_listener_array *array) {
     array->hints = 0;
-    for (uint32_t at = 0; at < array->sorted && at < HINTED_POSITIONS; at++) note_hint(array, at);
+    for (uint32_t at = 0; at < array->node.count; at++) note_hint(array, at);
     if (!is_large(array)) return;
     id_order ids = {array->listeners, positions_by_id(array)};
     for (uint32_t at = 0; at < array->node.count; at++) ids.positions[at] = at;
@@ -130,8 +138,7 @@ void evqi_array_append(evqi_listener_array *array, const evqi_listener *listener
     EVQI_ASSERT(at < capacity_of(array));
     array->listeners[at] = *listener;
     if (is_large(array)) positions_by_id(array)[at] = at;
-    if (array->sorted != at || (at && !listener_is_less(array->listeners, at - 1, at))) return;
-    array->sorted++;
+    array->sorted += array->sorted == at && (!at || listener_is_less(array->listeners, at - 1, at));
     note_hint(array, at);
 }
 
@@ -179,6 +186,14 @@ static evqi_listener *first_from(evqi_span span, evq_type type, evqi_turn turn) 
 
 evqi_span evqi_array_search(evqi_listener_array *array, evq_type type, evqi_turn after) {
     evqi_span span = {array->listeners, array->listeners + array->sorted};
+    if (array->sorted <= MOST_TO_SCAN && !after.id) {
+        const evqi_listener *end = span.end;
+        evqi_listener *hinted = evqi_array_hint(array, type);
+        span.at = hinted < end ? hinted : span.end; /* none with its low bits comes before that */
+        while (span.at != end && span.at->type < type) span.at++;
+        for (span.end = span.at; span.end != end && span.end->type == type;) span.end++;
+        return span;
+    }
     span.at = first_from(span, type, (evqi_turn){after.id + 1, after.order});
     const bool has_any = span.at != span.end && span.at->type == type;
     span.end = has_any ? first_from(span, type + 1, EVQI_FIRST_TURN) : span.at;
@@ -194,10 +209,8 @@ size_t evqi_array_validate(evqi_listener_array *array) {
         const bool is_live = !(listener->flags & EVQI_IS_REMOVED);
         EVQI_ASSERT(!at || at >= array->sorted || listener_is_less(array->listeners, at - 1, at));
         EVQI_ASSERT(evqi_array_find(array, listener->id) == (is_live ? listener : NULL));
-        if (evqi_array_is_sorted(array)) {
-            const evqi_span span = evqi_array_span(array, listener->type);
-            EVQI_ASSERT(span.at <= listener && listener < span.end);
-        }
+        const evqi_listener *hinted = evqi_array_hint(array, listener->type);
+        EVQI_ASSERT(hinted->type != listener->type || hinted == listener || hinted->flags & EVQI_IS_CROWDED);
         live += is_live;
     }
     EVQI_ASSERT(live && live + array->removed == count);

@@ -1,7 +1,7 @@
 /* Listeners side by side: all those on one target, or those on EVQ_ALL for one type.
  *
  * The first `sorted` are in order of type, and within a type in calling order. The rest have been added or
- * reordered since the last delivery to them began, and the next one sorts them in. Removing a listener only
+ * reordered since, and the first delivery that has several to call sorts them in. Removing a listener only
  * marks it, until half are marked. An array moves when it grows, and its listeners when it is sorted or
  * compacted, so nothing may point to them while a handler runs. */
 #ifndef EVQI_LISTENER_ARRAY_H
@@ -14,7 +14,8 @@
 /* Short of memory, what has been removed from a list is reclaimed as soon as it is one part in so many. */
 enum { EVQI_URGENT_SHARE = 1024 };
 
-enum { EVQI_IS_ONCE = 1, EVQI_IS_REMOVED = 2 };
+/* Only a listener that a hint leads to, and that is its array's only one of its type, is not crowded. */
+enum { EVQI_IS_ONCE = 1, EVQI_IS_REMOVED = 2, EVQI_IS_CROWDED = 4 };
 
 typedef struct evqi_listener {
     evq_glue_thunk thunk;
@@ -22,8 +23,8 @@ typedef struct evqi_listener {
     void *user;
     uint64_t id; /* a later listener has a higher one */
     int32_t order;
-    unsigned flags : 8;
     unsigned type : 24;
+    unsigned flags : 8;
 } evqi_listener;
 
 /* A place in the order of calling. */
@@ -43,7 +44,7 @@ static inline bool evqi_turn_is_before(evqi_turn a, evqi_turn b) {
 /* A large one ends with its listeners' positions in order of id. */
 typedef struct evqi_listener_array {
     evqi_keyed node; /* its count is the listeners', and its key the target */
-    /* Four bits for each value of a type's low four: where the first sorted listener with those may be. */
+    /* Four bits for each value of a type's low four: where the first listener with those may be. */
     uint64_t hints;
     uint32_t sorted, removed;
     evqi_listener listeners[];
@@ -86,15 +87,6 @@ static inline bool evqi_array_is_sorted(const evqi_listener_array *array) {
 
 static inline evqi_listener *evqi_array_hint(evqi_listener_array *array, evq_type type) {
     return &array->listeners[array->hints >> type % 16 * 4 & 15];
-}
-
-/* The listeners of one type, in an array that is sorted. */
-EVQ_ALWAYS_INLINE evqi_span evqi_array_span(evqi_listener_array *array, evq_type type) {
-    evqi_listener *first = evqi_array_hint(array, type);
-    const evqi_listener *last = &array->listeners[array->node.count - 1];
-    if (EVQ_LIKELY(first->type == type && (first == last || first[1].type != type)))
-        return (evqi_span){first, first + 1};
-    return evqi_array_search(array, type, EVQI_FIRST_TURN);
 }
 
 #endif

@@ -42,7 +42,7 @@ evqi_found evqi_listeners_find(evqi_listeners *listeners, uint64_t id) {
     evqi_keyed **last = &table->chains[(lowest_hash | UINT64_MAX >> WHERE_BITS) >> table->shift];
     for (evqi_keyed **chain = &table->chains[lowest_hash >> table->shift]; chain <= last; chain++) {
         for (evqi_keyed *node = *chain; node; node = node->next) {
-            if (evqi_table_hash(node->key) >> (64 - WHERE_BITS) != where) continue;
+            if (evqi_hash_bits(node->key) >> (64 - WHERE_BITS) != where) continue;
             evqi_listener *listener = evqi_array_find((evqi_listener_array *)node, id);
             if (listener) return (evqi_found){listener, (evqi_listener_array *)node};
         }
@@ -153,12 +153,26 @@ void evqi_listeners_settle(evqi_listeners *listeners) {
 
 /* ---- Adding and removing ---- */
 
+static uint32_t lists_of(const evqi_listeners *listeners, const evqi_audience *audience, evq_type type) {
+    const uint32_t own =
+        (audience->general ? EVQI_HAS_GENERAL : 0U) | (audience->targeted ? EVQI_HAS_TARGETED : 0U);
+    const bool has_others =
+        type == EVQI_ANY_TYPE ? own != 0 : listeners->types->slots[type].base != EVQ_NO_TYPE;
+    return has_others ? own | EVQI_HAS_OTHERS : own;
+}
+
+/* Call it when one of a type's lists may have come or gone. */
+static void review_audience(evqi_listeners *listeners, evq_type type) {
+    evqi_audience *audience = evqi_audience_of(listeners, type);
+    audience->lists = lists_of(listeners, audience, type);
+}
+
 uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_listener *model) {
     const bool is_general = target == EVQ_ALL;
     evqi_audience *audience = evqi_audience_of(listeners, model->type);
     if (!listeners->next_id || !stock_extras(listeners)) return 0;
     model->id = listeners->next_id |
-                (is_general ? ON_ALL | (uint64_t)model->type : evqi_table_hash(target) >> (64 - WHERE_BITS));
+                (is_general ? ON_ALL | (uint64_t)model->type : evqi_hash_bits(target) >> (64 - WHERE_BITS));
 
     evqi_listener_array *old = is_general ? audience->general : evqi_listeners_on(listeners, target);
     evqi_listener_array *array = evqi_array_enlarge(old, listeners->heap);
@@ -181,6 +195,8 @@ uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_l
         evqi_heap_give(listeners->heap, old);
     }
     evqi_array_append(array, model);
+    if (!(audience->lists & (is_general ? EVQI_HAS_GENERAL : EVQI_HAS_TARGETED)))
+        review_audience(listeners, model->type);
     listeners->next_id += UINT64_C(1) << EVQI_AGE_SHIFT;
     listeners->count++;
     return model->id;
@@ -194,10 +210,11 @@ static void see_off(evqi_listeners *listeners, const evqi_listener *listener) {
         change_owner(listeners, extras, EVQ_ALL);
         unsettle(listeners, extras);
     }
-    if (!(listener->id & ON_ALL)) {
-        evqi_directory_remove(&evqi_audience_of(listeners, listener->type)->targeted, listeners->heap,
-                              evqi_listeners_finder(listeners));
-    }
+    evqi_audience *audience = evqi_audience_of(listeners, listener->type);
+    const bool is_general = listener->id & ON_ALL;
+    if (!is_general)
+        evqi_directory_remove(&audience->targeted, listeners->heap, evqi_listeners_finder(listeners));
+    if (is_general || !audience->targeted) review_audience(listeners, listener->type);
     listeners->count--;
     listeners->version++;
 }
@@ -264,8 +281,9 @@ bool evqi_listeners_release_all(evqi_listeners *listeners) {
 void evqi_listeners_validate(evqi_listeners *listeners) {
     size_t general = 0, listed = 0, targeted = 0;
     for (evq_type type = 0; type <= listeners->types->count; type++) {
-        evqi_audience *audience =
-            evqi_audience_of(listeners, type < listeners->types->count ? type : EVQI_ANY_TYPE);
+        const evq_type number = type < listeners->types->count ? type : EVQI_ANY_TYPE;
+        evqi_audience *audience = evqi_audience_of(listeners, number);
+        EVQI_ASSERT(audience->lists == lists_of(listeners, audience, number));
         if (audience->general) general += evqi_array_validate(audience->general);
         if (!audience->targeted) continue;
         evqi_directory_validate(audience->targeted, evqi_listeners_finder(listeners));

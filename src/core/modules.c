@@ -62,6 +62,7 @@ static evq_status link_bases(evq_bus *bus, evq_module module, evq_error *error) 
         if (!info->base) continue;
         if (find_base(bus, module, info, &base, error) != EVQ_OK) return EVQ_ERROR_SCHEMA;
         slots[type].base = base;
+        slots[type].audience.lists |= EVQI_HAS_OTHERS;
         slots[base].is_base = true;
         if (bus->modules) evqi_view_link_base(bus, type);
     }

@@ -58,9 +58,11 @@ evq_status evq_reschedule(evq_bus *bus, evq_handle handle, evq_when when) {
         return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_reschedule: only a post can be replacing or unique");
     evqi_record *record;
     evqi_entry entry;
-    evq_status status = find_pending(bus, handle, __func__, &record, &entry);
-    if (status == EVQ_OK) status = evqi_apply_when(bus, &when, "reschedule", &entry);
-    return status == EVQ_OK ? change_pending(bus, record, &entry, EVQI_CALL_RESCHEDULE, &when) : status;
+    const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
+    if (status != EVQ_OK) return status;
+    if (!evqi_apply_when(bus, &when, &entry))
+        return evqi_refuse_when(bus, entry.type, entry.phase, &when, "reschedule");
+    return change_pending(bus, record, &entry, EVQI_CALL_RESCHEDULE, &when);
 }
 
 evq_status evq_pause(evq_bus *bus, evq_handle handle) {
@@ -76,11 +78,12 @@ evq_status evq_pause(evq_bus *bus, evq_handle handle) {
 evq_status evq_resume(evq_bus *bus, evq_handle handle) {
     evqi_record *record;
     evqi_entry entry;
-    evq_status status = find_pending(bus, handle, __func__, &record, &entry);
+    const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status != EVQ_OK || !evqi_entry_is_paused(&entry)) return status;
     const evq_when when = evqi_when_of(&entry, entry.time);
-    status = evqi_apply_when(bus, &when, "resume", &entry);
-    return status == EVQ_OK ? change_pending(bus, record, &entry, EVQI_CALL_RESUME, &when) : status;
+    if (!evqi_apply_when(bus, &when, &entry))
+        return evqi_refuse_when(bus, entry.type, entry.phase, &when, "resume");
+    return change_pending(bus, record, &entry, EVQI_CALL_RESUME, &when);
 }
 
 /* ---- Moving a target's ----

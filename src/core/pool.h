@@ -23,8 +23,9 @@ bool evqi_pool_flush(evqi_pool *pool);
 
 /* A spare record, or NULL. `size` is a multiple of a grain. */
 static inline evqi_record *evqi_pool_take_spare(evqi_pool *pool, size_t size) {
-    evqi_record *record = EVQ_LIKELY(size <= EVQI_LARGEST_POOLED) ? pool->spare[size / EVQI_GRAIN] : NULL;
-    if (EVQ_LIKELY(record)) pool->spare[size / EVQI_GRAIN] = record->next;
+    const size_t grains = size / EVQI_GRAIN;
+    evqi_record *record = EVQ_LIKELY(grains < EVQI_POOL_SIZES) ? pool->spare[grains] : NULL;
+    if (EVQ_LIKELY(record)) pool->spare[grains] = record->next;
     return record;
 }
 
@@ -34,16 +35,17 @@ static inline evqi_record *evqi_pool_take(evqi_pool *pool, size_t size) {
 }
 
 static inline void evqi_pool_give(evqi_pool *pool, evqi_record *record) {
-    const size_t size = evqi_chunk_size(record);
+    const size_t grains = record->tag / EVQI_GRAIN;
 #ifdef EVQ_CHECKS
-    for (size_t i = sizeof record->tag; i < size && i < EVQI_LARGEST_POOLED; i++) ((char *)record)[i] = '!';
+    for (size_t i = sizeof record->tag; i < grains * EVQI_GRAIN && i < EVQI_LARGEST_POOLED; i++)
+        ((char *)record)[i] = '!';
 #endif
-    if (EVQ_UNLIKELY(size > EVQI_LARGEST_POOLED)) {
+    if (EVQ_UNLIKELY(grains >= EVQI_POOL_SIZES)) {
         evqi_heap_give(pool->heap, record);
         return;
     }
-    record->next = pool->spare[size / EVQI_GRAIN];
-    pool->spare[size / EVQI_GRAIN] = record;
+    record->next = pool->spare[grains];
+    pool->spare[grains] = record;
 }
 
 #endif

@@ -101,8 +101,7 @@ static evqi_bag *bag_of(evqi_phase *phase, const evqi_record *record) {
 EVQ_ALWAYS_INLINE void attach_record(evqi_queue *queue, evqi_record *record) {
     evqi_phase *phase = &queue->phases[record->phase];
     if (record->flags & (EVQI_IS_PAUSED | EVQI_IS_NEXT_FRAME)) {
-        evqi_link(&bag_of(phase, record)->list, record);
-        record->place = EVQI_IN_BAG;
+        evqi_bag_add(bag_of(phase, record), record);
     } else {
         evqi_timeline_add(&phase->timeline, record, phase->clock);
     }
@@ -127,6 +126,18 @@ void evqi_queue_insert(evqi_queue *queue, evqi_record *record) {
     evqi_index_add(&queue->index, &queue->types->slots[record->type], record);
     attach_record(queue, record);
     if (++queue->pending > queue->review_at) evqi_queue_review(queue, queue->pending);
+}
+
+void evqi_queue_post(evqi_queue *queue, evqi_record *record) {
+    EVQI_ASSERT(record->handle == queue->serial && record->order == queue->serial);
+    evqi_phase *phase = &queue->phases[record->phase];
+    evqi_queue_count_post(queue);
+    if (!evqi_phase_try_append(phase, record, record->flags & EVQI_IS_NEXT_FRAME,
+                               record->time == phase->clock, record->priority)) {
+        evqi_index_add(&queue->index, &queue->types->slots[record->type], record);
+        attach_record(queue, record);
+    }
+    if (queue->pending > queue->review_at) evqi_queue_review(queue, queue->pending);
 }
 
 void evqi_queue_remove(evqi_queue *queue, evqi_record *record) {
@@ -236,8 +247,7 @@ static evqi_record *fifo_after(evqi_phase *phase, evqi_fifo *fifo, const evqi_re
             make_due(phase, record);
         } else {
             record->time = 0;
-            record->place = EVQI_IN_BAG;
-            evqi_link(&phase->held.list, record);
+            evqi_bag_add(&phase->held, record);
         }
     }
     return record;

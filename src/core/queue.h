@@ -152,27 +152,29 @@ static inline evqi_record *evqi_queue_find(evqi_queue *queue, uint64_t handle) {
 
 /* ---- An event's way through ---- */
 
-/* Makes a new post pending. Its handle and its order are the serial. */
-EVQ_ALWAYS_INLINE void evqi_queue_post(evqi_queue *queue, evqi_type *type, evqi_record *record,
-                                       evq_phase number, bool is_held) {
-    EVQI_ASSERT(record->handle == queue->serial && record->order == queue->serial);
-    evqi_phase *phase = &queue->phases[number];
+/* Makes a new post pending, if it belongs at the end of a FIFO. */
+EVQ_ALWAYS_INLINE bool evqi_phase_try_append(evqi_phase *phase, evqi_record *record, bool is_held,
+                                             bool is_due, int32_t priority) {
     evqi_fifo *fifo = is_held ? &phase->next_frame : &phase->present;
+    if (!(is_held || is_due) || EVQ_UNLIKELY(priority > fifo->priority)) return false;
+    fifo->priority = priority;
+    evqi_list_append(&fifo->list, record);
+    record->place = EVQI_FRESH;
+    return true;
+}
+
+/* Counts a new post, whose handle and order are the serial. */
+EVQ_ALWAYS_INLINE void evqi_queue_count_post(evqi_queue *queue) {
     queue->serial++;
-    if ((is_held || record->time == phase->clock) && EVQ_LIKELY(record->priority <= fifo->priority)) {
-        fifo->priority = record->priority;
-        evqi_list_append(&fifo->list, record);
-        record->place = EVQI_FRESH;
-    } else {
-        evqi_index_add(&queue->index, type, record);
-        if (EVQ_UNLIKELY(is_held)) {
-            evqi_link(&phase->held.list, record);
-            record->place = EVQI_IN_BAG;
-        } else {
-            evqi_timeline_add(&phase->timeline, record, phase->clock);
-        }
-    }
-    if (EVQ_UNLIKELY(++queue->pending > queue->review_at)) evqi_queue_review(queue, queue->pending);
+    queue->pending++;
+}
+
+/* Makes a new post pending, wherever it belongs. */
+void evqi_queue_post(evqi_queue *queue, evqi_record *record);
+
+static inline void evqi_bag_add(evqi_bag *bag, evqi_record *record) {
+    evqi_link(&bag->list, record);
+    record->place = EVQI_IN_BAG;
 }
 
 static inline void evqi_fifo_remove(evqi_fifo *fifo, const evqi_record *record) {
@@ -180,23 +182,31 @@ static inline void evqi_fifo_remove(evqi_fifo *fifo, const evqi_record *record) 
     if (!record->next && !fifo->list.first) fifo->priority = INT32_MAX;
 }
 
+static inline void evqi_fifo_pop(evqi_fifo *fifo, const evqi_record *first) {
+    evqi_record *next = fifo->list.first = first->next;
+    if (next) {
+        next->link = &fifo->list.first;
+    } else {
+        fifo->list.end = &fifo->list.first;
+        fifo->priority = INT32_MAX;
+    }
+}
+
 static inline bool evqi_phase_has_held(const evqi_phase *phase) {
     return ((uintptr_t)phase->next_frame.list.first | (uintptr_t)phase->held.list |
             (uintptr_t)phase->held.tree) != 0;
 }
 
-/* The next event of a phase, if it is due by `now`, or else NULL. */
-EVQ_ALWAYS_INLINE evqi_record *evqi_phase_peek(evqi_phase *phase, evq_time now) {
-    evqi_record *present = phase->present.list.first;
-    evqi_record *timer = evqi_timeline_peek(&phase->timeline, present ? phase->clock : now);
-    return !present || (timer && evqi_ranks_before(timer, present)) ? timer : present;
+/* Frees the record that was being delivered, unless it repeats. */
+EVQ_ALWAYS_INLINE void evqi_queue_finish(evqi_queue *queue, evqi_record *record) {
+    EVQI_ASSERT(record == queue->current);
+    queue->current = NULL;
+    if (EVQ_LIKELY(record->place == EVQI_GONE)) evqi_pool_give(&queue->pool, record);
 }
 
-/* Frees the record that was being delivered, unless it repeats. */
+/* The same for one that a poll has returned, if there is one. */
 EVQ_ALWAYS_INLINE void evqi_queue_finish_current(evqi_queue *queue) {
-    evqi_record *record = queue->current;
-    queue->current = NULL;
-    if (record && EVQ_LIKELY(record->place == EVQI_GONE)) evqi_pool_give(&queue->pool, record);
+    if (EVQ_UNLIKELY(queue->current)) evqi_queue_finish(queue, queue->current);
 }
 
 #endif

@@ -38,10 +38,11 @@ struct evqi_record {
     uint8_t padding; /* before the arguments, to align them */
     evq_type type;
     int32_t priority;
+    uint64_t order;              /* its turn in the order of posting */
+    evqi_record *next_by_handle; /* beside the handle, so that passing over a record reads one cache line */
     uint64_t handle;
     evq_target target;
-    uint64_t order; /* its turn in the order of posting */
-    evq_time time;  /* in a timeline, when it is due; in a bag, what it has left; in a FIFO, nothing */
+    evq_time time; /* in a timeline, when it is due; in a bag, what it has left; in a FIFO, nothing */
     union {
         struct { /* in a list */
             evqi_record *next;
@@ -49,7 +50,6 @@ struct evqi_record {
         };
         evqi_record *children[2]; /* in a tree */
     };
-    evqi_record *next_by_handle;
     evqi_record *next_by_target, **link_by_target;
 };
 

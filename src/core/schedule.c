@@ -4,16 +4,17 @@
 
 #include "core/runaway.h"
 
-evq_status evqi_refuse_period(evq_bus *bus, evq_type type, const evq_when *when, const char *verb) {
-    return evqi_fail(bus, EVQ_ERROR_TIME, "cannot %s %s: its period is %" PRId64 ", and must be above 0",
-                     verb, evqi_info_of(bus, type)->name, when->period);
-}
-
-evq_status evqi_refuse_time(evq_bus *bus, evq_type type, const evq_when *when, const char *verb,
-                            evq_time clock) {
+evq_status evqi_refuse_when(evq_bus *bus, evq_type type, evq_phase phase, const evq_when *when,
+                            const char *verb) {
+    const char *name = evqi_info_of(bus, type)->name;
+    if (when->flags & EVQ_WHEN_PHASE && !evqi_check_phase(bus, when->phase, verb)) return EVQ_ERROR_ARGUMENT;
+    if (when->flags & EVQ_WHEN_PERIOD && when->period <= 0) {
+        return evqi_fail(bus, EVQ_ERROR_TIME, "cannot %s %s: its period is %" PRId64 ", and must be above 0",
+                         verb, name, when->period);
+    }
     return evqi_fail(bus, EVQ_ERROR_TIME,
                      "cannot %s %s: its time of %" PRId64 " overflows, with the clock at %" PRId64, verb,
-                     evqi_info_of(bus, type)->name, when->time, clock);
+                     name, when->time, bus->phases[phase].clock);
 }
 
 evq_when evqi_when_of(const evqi_entry *entry, evq_time time_left) {

@@ -4,55 +4,46 @@
 
 #include "core/bus.h"
 
-/* These report, and return the status. `verb` is what is being done, such as "post". */
-evq_status evqi_refuse_period(evq_bus *bus, evq_type type, const evq_when *when, const char *verb);
-evq_status evqi_refuse_time(evq_bus *bus, evq_type type, const evq_when *when, const char *verb,
-                            evq_time clock);
+/* Reports why `when` could not be applied to an event of `type` in `phase`, and returns the status. `verb` is
+ * what is being done, such as "post". */
+evq_status evqi_refuse_when(evq_bus *bus, evq_type type, evq_phase phase, const evq_when *when,
+                            const char *verb);
 
-/* Applies all of `when` but its time to an entry that has its type, phase, priority and sender. `bus` may be
- * a worker. */
-EVQ_ALWAYS_INLINE evq_status evqi_apply_options(evq_bus *bus, const evq_when *when, const char *verb,
-                                                evqi_entry *entry) {
+/* Applies all of `when` but its time to an entry that has its type, phase, priority and sender. False if it
+ * is invalid. `bus` is not a worker, but this may run on a worker's thread. */
+EVQ_ALWAYS_INLINE bool evqi_apply_options(const evq_bus *bus, const evq_when *when, evqi_entry *entry) {
     const unsigned flags = when->flags;
     entry->period = 0;
     entry->is_skipping = false;
-    if (flags < EVQ_WHEN_PERIOD) return EVQ_OK;
     if (flags & EVQ_WHEN_PRIORITY) entry->priority = when->priority;
     if (flags & EVQ_WHEN_SENDER) entry->sender = when->sender;
     if (flags & EVQ_WHEN_PHASE) {
-        if (!evqi_check_phase(bus, when->phase, verb)) return EVQ_ERROR_ARGUMENT;
+        if (EVQ_UNLIKELY(when->phase >= bus->queue.phase_count)) return false;
         entry->phase = when->phase;
     }
-    if (!(flags & EVQ_WHEN_PERIOD)) return EVQ_OK;
+    if (!(flags & EVQ_WHEN_PERIOD)) return true;
     entry->period = when->period;
     entry->is_skipping = flags & EVQ_WHEN_SKIPPING;
-    if (when->period > 0) return EVQ_OK;
-    evqi_refuse_period(bus, entry->type, when, verb);
-    return EVQ_ERROR_TIME;
+    return when->period > 0;
 }
 
 /* All of `when`. */
-EVQ_ALWAYS_INLINE evq_status evqi_apply_when(evq_bus *bus, const evq_when *when, const char *verb,
-                                             evqi_entry *entry) {
-    const evq_status status = evqi_apply_options(bus, when, verb, entry);
-    if (status != EVQ_OK) return status;
-    const evq_time clock = bus->phases[entry->phase].clock;
-    bool overflows = false;
+EVQ_ALWAYS_INLINE bool evqi_apply_when(const evq_bus *bus, const evq_when *when, evqi_entry *entry) {
+    if (!evqi_apply_options(bus, when, entry)) return false;
+    const evq_time clock = bus->queue.phases[entry->phase].clock;
     entry->state = EVQI_TIMED;
     entry->time = clock;
     if (when->flags & EVQ_WHEN_NEXT_FRAME) {
         entry->state = EVQI_HELD;
         entry->time = 0;
     } else if (when->flags & EVQ_WHEN_AT) {
-        overflows = clock < 0 && when->time > INT64_MAX + clock; /* the time left would */
         if (when->time > clock) entry->time = when->time;
+        return EVQ_LIKELY(clock >= 0) || when->time <= INT64_MAX + clock; /* or the time left overflows */
     } else if (when->time > 0) {
         entry->time = (evq_time)((uint64_t)clock + (uint64_t)when->time);
-        overflows = entry->time < clock;
+        return EVQ_LIKELY(entry->time > clock);
     }
-    if (EVQ_LIKELY(!overflows)) return EVQ_OK;
-    evqi_refuse_time(bus, entry->type, when, verb, clock);
-    return EVQ_ERROR_TIME;
+    return true;
 }
 
 /* What would post an entry, as it would be if it were running, with `time_left`. */

@@ -21,7 +21,7 @@ EVQ_ALWAYS_INLINE evq_flow deliver_now(evq_bus *bus, const evqi_type *type, cons
     if (EVQ_UNLIKELY(bus->depth >= bus->nesting_limit)) return refuse_nesting(bus, type->number, verb);
     if (evqi_is_observed(bus)) observe_send(bus, event);
     bus->sent++;
-    return (evq_flow)evqi_deliver(bus, type, event, false);
+    return (evq_flow)evqi_deliver(bus, type, event, bus->depth, false);
 }
 
 EVQ_NOINLINE static evq_flow deliver_as_it_is(evq_bus *bus, const evq_event *event, const char *verb) {

@@ -32,16 +32,12 @@ void evqi_table_relink(evqi_keyed *node);
 
 void evqi_table_validate(const evqi_table *table);
 
-static inline uint64_t evqi_table_hash(uint64_t key) {
-    return key * EVQI_GOLDEN_RATIO;
-}
-
 static inline size_t evqi_table_size(const evqi_table *table) {
     return (size_t)1 << (64 - table->shift);
 }
 
 static inline evqi_keyed **evqi_table_chain(const evqi_table *table, uint64_t key) {
-    return &table->chains[evqi_table_hash(key) >> table->shift];
+    return &table->chains[evqi_hash_bits(key) >> table->shift];
 }
 
 /* The first node from `node` on that has this key, or NULL. */

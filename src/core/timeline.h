@@ -12,7 +12,7 @@
 
 #include "core/wheel.h"
 
-enum { EVQI_SOON_SIZE = 36 };
+enum { EVQI_SOON_SIZE = 46 };
 
 /* Above so many timers, they are not expected to be in the cache. */
 #define EVQI_CACHED_TIMERS 4096
@@ -23,10 +23,10 @@ typedef struct evqi_timer {
 } evqi_timer;
 
 typedef struct evqi_timeline {
-    evqi_timer *head, *end; /* of what is in `soon`. At `end` is a timer with no record, due at INT64_MAX. */
+    evqi_timer *head;        /* `soon` is filled from here on, and ends with a timer that has no record */
+    evqi_timer *lowest_head; /* for a new timer to go straight in: the start, or while it overflows the end */
     evq_time wheel_first;
     bool is_first_exact; /* some timer in the wheel is due at `wheel_first` */
-    bool has_overflow;   /* if not, there is none */
     size_t count;
     size_t wheel_limit; /* the count that calls for a larger wheel */
     evqi_wheel *wheel;
@@ -47,77 +47,78 @@ void evqi_timeline_remove(evqi_timeline *timeline, evqi_record *record);
 /* The first timer that `probe` goes before, or NULL. Going through them all costs log n for each. */
 evqi_record *evqi_timeline_after(evqi_timeline *timeline, const evqi_record *probe);
 
-/* Gives up a wheel that is much too large, and says whether it did. */
+/* After going through `visited` events. If they were many, the timers that were sorted for that go back to
+ * the wheel, from which they are cheaper to deliver. */
+void evqi_timeline_end_visit(evqi_timeline *timeline, evq_time clock, size_t visited);
+
+/* Gives up a wheel that is much too large, or else its idle levels, and says whether it did. */
 bool evqi_timeline_trim(evqi_timeline *timeline);
 
 void evqi_timeline_validate(const evqi_timeline *timeline, evq_time clock);
 
+/* Takes the buckets that begin by `limit`, until the first timer is sure to be in the array. Says whether
+ * that now has timers that are not expected to be in the cache. */
+bool evqi_timeline_turn(evqi_timeline *timeline, evq_time limit);
+
 /* What the functions below fall back on. */
 void evqi_timeline_place(evqi_timeline *timeline, evqi_record *record, evq_time clock);
-void evqi_timeline_turn(evqi_timeline *timeline, evq_time limit, ptrdiff_t wanted);
 void evqi_timeline_refill(evqi_timeline *timeline);
 
-static inline bool evqi_timer_goes_before(const evqi_timer *timer, evq_time time, const evqi_record *record) {
-    return timer->time < time ||
-           (timer->time == time && timer->record && evqi_ranks_before(timer->record, record));
+static inline evqi_timer *evqi_timeline_end(evqi_timeline *timeline) {
+    return timeline->soon + EVQI_SOON_SIZE;
 }
 
-/* There must be room before `head`. A new timer is more often among the first than the last. */
-EVQ_ALWAYS_INLINE void evqi_timeline_add_to_soon(evqi_timeline *timeline, evqi_record *record) {
+/* There must be room before `head`, whose new value is returned. */
+EVQ_ALWAYS_INLINE evqi_timer *evqi_timeline_add_to_soon(evqi_timer *head, evqi_record *record) {
     const evq_time time = record->time;
-    evqi_timer *at = timeline->head--;
+    evqi_timer *at = head;
     for (; at->time < time; at++) at[-1] = *at;
-    for (; EVQ_UNLIKELY(evqi_timer_goes_before(at, time, record)); at++) at[-1] = *at;
-    at[-1] = (evqi_timer){time, record};
+    for (; EVQ_UNLIKELY(at->time == time) && at->record && evqi_ranks_before(at->record, record); at++)
+        at[-1] = *at;
+    at[-1].time = time;
+    at[-1].record = record;
     record->place = EVQI_IN_SOON;
+    return head - 1;
 }
 
-EVQ_ALWAYS_INLINE bool evqi_timeline_add_to_wheel(evqi_timeline *timeline, evqi_record *record,
-                                                  evq_time from) {
-    if (!evqi_wheel_add(timeline->wheel, timeline->heap, record, from)) return false;
-    if (record->time <= timeline->wheel_first) {
-        timeline->wheel_first = record->time;
-        timeline->is_first_exact = true;
+/* Adds a record that is due at `clock` or later, unless that takes more than linking it in. Then it returns
+ * false, and evqi_timeline_place must follow. */
+EVQ_ALWAYS_INLINE bool evqi_timeline_try_add(evqi_timeline *timeline, evqi_record *record, evq_time clock) {
+    EVQI_ASSERT(record->time >= clock);
+    timeline->count++;
+    if (record->time < timeline->wheel_first) {
+        if (EVQ_UNLIKELY(timeline->head <= timeline->lowest_head)) return false;
+        timeline->head = evqi_timeline_add_to_soon(timeline->head, record);
+        return true;
     }
+    if (EVQ_UNLIKELY(timeline->count >= timeline->wheel_limit)) return false;
+    evqi_wheel *wheel = timeline->wheel;
+    const unsigned shift =
+        evqi_wheel_shift_for(wheel, (uint64_t)record->time - (uint64_t)clock, wheel->home_span);
+    if (EVQ_UNLIKELY(record->time <= evqi_wheel_level(wheel, shift)->first)) return false;
+    evqi_wheel_link(wheel, shift, record);
     return true;
 }
 
-/* The record is due at `clock` or later. */
 EVQ_ALWAYS_INLINE void evqi_timeline_add(evqi_timeline *timeline, evqi_record *record, evq_time clock) {
-    EVQI_ASSERT(record->time >= clock);
-    timeline->count++;
-    if (record->time >= timeline->wheel_first) {
-        if (timeline->count < timeline->wheel_limit && evqi_timeline_add_to_wheel(timeline, record, clock))
-            return;
-    } else if (timeline->head != timeline->soon && !timeline->has_overflow) {
-        evqi_timeline_add_to_soon(timeline, record);
-        return;
-    }
-    evqi_timeline_place(timeline, record, clock);
+    if (!evqi_timeline_try_add(timeline, record, clock)) evqi_timeline_place(timeline, record, clock);
 }
 
-/* The first timer, if it is due by `limit`, or else NULL. */
-EVQ_ALWAYS_INLINE evqi_record *evqi_timeline_peek(evqi_timeline *timeline, evq_time limit) {
-    if (timeline->wheel_first <= limit && timeline->wheel_first <= timeline->head->time)
-        evqi_timeline_turn(timeline, limit, 1);
+/* Whether the first timer may be due by `limit` and still in the wheel, which must then be turned. */
+EVQ_ALWAYS_INLINE bool evqi_timeline_must_turn(const evqi_timeline *timeline, evq_time limit) {
+    return timeline->wheel_first <= timeline->head->time && timeline->wheel_first <= limit;
+}
+
+/* The first timer, if it is due by `limit`, or else NULL. The wheel must have been turned. */
+EVQ_ALWAYS_INLINE evqi_record *evqi_timeline_peek(const evqi_timeline *timeline, evq_time limit) {
     return timeline->head->time <= limit ? timeline->head->record : NULL;
 }
 
 /* Removes the timer that has just been peeked at. */
 EVQ_ALWAYS_INLINE void evqi_timeline_pop(evqi_timeline *timeline) {
-    EVQI_ASSERT(timeline->head != timeline->end);
+    EVQI_ASSERT(timeline->head->record);
     timeline->count--;
-    timeline->head++;
-    if (EVQ_UNLIKELY(timeline->has_overflow) && timeline->head == timeline->end)
-        evqi_timeline_refill(timeline);
-}
-
-/* When the first timer is due. There must be one. Unlike peeking, it sorts nothing if it already knows. */
-EVQ_ALWAYS_INLINE evq_time evqi_timeline_next_time(evqi_timeline *timeline) {
-    if (timeline->head->time <= timeline->wheel_first) return timeline->head->time;
-    if (timeline->is_first_exact) return timeline->wheel_first;
-    evqi_timeline_turn(timeline, INT64_MAX, 1);
-    return timeline->head->time;
+    if (EVQ_UNLIKELY(++timeline->head == timeline->lowest_head)) evqi_timeline_refill(timeline);
 }
 
 #endif

@@ -2,15 +2,20 @@
 
 #include <string.h>
 
+/* A search that begins at the last position runs on past it, so there is room for every key there. */
+static size_t key_table_size(uint32_t key_mask, uint32_t capacity) {
+    return ((size_t)key_mask + 1 + capacity) * sizeof(evqi_type *);
+}
+
 static void enter_key(evqi_types *types, evqi_type *type) {
     if (!type->key) return;
-    uint32_t at = (uint32_t)type->key;
-    while (types->by_key[at & types->key_mask]) at++;
-    types->by_key[at & types->key_mask] = type;
+    evqi_type **at = &types->by_key[type->key & types->key_mask];
+    while (*at) at++;
+    *at = type;
 }
 
 static void enter_every_key(evqi_types *types) {
-    memset(types->by_key, 0, ((size_t)types->key_mask + 1) * sizeof(evqi_type *));
+    memset(types->by_key, 0, key_table_size(types->key_mask, types->capacity));
     for (evq_type number = 0; number < types->count; number++) enter_key(types, &types->slots[number]);
 }
 
@@ -20,7 +25,7 @@ bool evqi_types_reserve(evqi_types *types, evqi_heap *heap, uint32_t count) {
     uint32_t keys = 1;
     while (keys < 2 * capacity) keys *= 2;
     evqi_type *slots =
-        evqi_heap_allocate(heap, capacity * sizeof *slots + keys * sizeof(evqi_type *), EVQI_FOR_BUS);
+        evqi_heap_allocate(heap, capacity * sizeof *slots + key_table_size(keys - 1, capacity), EVQI_FOR_BUS);
     if (!slots) return false;
     for (evq_type number = 0; types->slots && number < types->count; number++) {
         evqi_type *type = &slots[number];

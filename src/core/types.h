@@ -10,10 +10,14 @@
 /* One less than a power of two. Listeners use it to mean any type. */
 #define EVQI_MOST_TYPES UINT32_C(0xfffff)
 
+/* EVQI_HAS_OTHERS is for a type with a base, and for the audience of any type while that is not empty. */
+enum { EVQI_HAS_GENERAL = 1, EVQI_HAS_TARGETED = 2, EVQI_HAS_OTHERS = 4 };
+
 /* Who listens to one type itself, rather than to an ancestor. Each is NULL while it would be empty. */
 typedef struct evqi_audience {
     struct evqi_listener_array *general; /* on EVQ_ALL */
     struct evqi_directory *targeted;
+    uint32_t lists; /* which of those there are, to be tested at once */
 } evqi_audience;
 
 typedef struct evqi_type {
@@ -52,10 +56,9 @@ void evqi_types_vacate(evqi_types *types, evq_type first, uint32_t count);
 
 /* The slot with this key, which is not 0, or NULL. */
 static inline evqi_type *evqi_types_find(const evqi_types *types, uint64_t key) {
-    for (uint32_t at = (uint32_t)key;; at++) {
-        evqi_type *type = types->by_key[at & types->key_mask];
-        if (EVQ_LIKELY(!type || type->key == key)) return type;
-    }
+    evqi_type *const *at = &types->by_key[key & types->key_mask];
+    while (*at && EVQ_UNLIKELY((*at)->key != key)) at++;
+    return *at;
 }
 
 static inline bool evqi_types_derives(const evqi_types *types, evq_type type, evq_type ancestor) {

@@ -18,16 +18,19 @@ static void end_visit(evq_bus *bus) {
 static bool visit_group(evq_bus *bus, evqi_phase *phase, bool is_paused, uint64_t first_new,
                         evqi_entry_visitor visitor, void *user) {
     evqi_record probe = {.time = INT64_MIN};
+    size_t visited = 0;
+    bool goes_on = true;
     for (const evqi_record *record;
-         (record = evqi_queue_after(&bus->queue, phase, is_paused, &probe)) != NULL;) {
+         goes_on && (record = evqi_queue_after(&bus->queue, phase, is_paused, &probe)) != NULL; visited++) {
         const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
         probe.time = entry.state == EVQI_HELD ? phase->clock : entry.time;
         probe.priority = entry.priority;
         probe.order = entry.order;
         probe.handle = entry.handle;
-        if (entry.order < first_new && !visitor(&entry, user)) return false;
+        goes_on = entry.order >= first_new || visitor(&entry, user);
     }
-    return true;
+    evqi_timeline_end_visit(&phase->timeline, phase->clock, visited);
+    return goes_on;
 }
 
 void evqi_visit_in_order(evq_bus *bus, evqi_entry_visitor visitor, void *user) {
