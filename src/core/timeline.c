@@ -301,6 +301,8 @@ evqi_record *evqi_timeline_after(evqi_timeline *timeline, const evqi_record *pro
 void evqi_timeline_end_visit(evqi_timeline *timeline, evq_time clock, size_t visited) {
     enum { SHARE = 4 };
     if (!timeline->wheel || !has_overflow(timeline) || visited < timeline->count / SHARE) return;
+    for (unsigned number = 0; number < EVQI_LEVELS; number++)
+        timeline->wheel->levels[number].fetched = INT64_MIN;
     evqi_list records;
     evqi_list_init(&records);
     for (evqi_record *record; (record = pop_overflow(timeline)) != NULL;) evqi_list_append(&records, record);
