@@ -67,7 +67,7 @@ static uint64_t magnitude_of(decimal *number, evq_kind kind) {
         return parsed.u64;
     }
     parsed.f32 = strtof(number->digits, NULL);
-    return evqi_load_float(kind, &(uint32_t){parsed.u32});
+    return evqi_load_float(EVQ_KIND_F32, &(uint32_t){parsed.u32});
 }
 
 uint64_t evqi_parse_float(const char *text, size_t length, evq_kind kind) {
