@@ -46,6 +46,16 @@ typedef struct evqi_call {
     evq_module module;
 } evqi_call;
 
+/* A post that has no options and is not a worker's, as most are. `clock` is its phase's. */
+typedef struct evqi_plain_post {
+    evq_type type;
+    evq_target target;
+    uint64_t handle;
+    evq_time clock, time;
+    const void *args;
+    evq_site site;
+} evqi_plain_post;
+
 /* How a delivery ended. The first three equal the evq_flow that ended it. */
 typedef enum evqi_outcome { EVQI_HANDLED, EVQI_CONSUMED, EVQI_FAILED, EVQI_UNHEARD } evqi_outcome;
 
@@ -63,6 +73,9 @@ typedef enum evqi_observer_kind {
 typedef struct evqi_observer evqi_observer;
 struct evqi_observer {
     void (*call)(evqi_observer *observer, const evqi_call *call);
+    /* A bus's only observer is offered such a post this way first, which is cheaper. False leaves it to
+     * `call`. */
+    bool (*plain_post)(evqi_observer *observer, const evqi_plain_post *post);
     void (*cancelled)(evqi_observer *observer, const evq_event *event);
     void (*begin)(evqi_observer *observer, const evq_event *event);
     void (*end)(evqi_observer *observer, const evq_event *event, evqi_outcome outcome);

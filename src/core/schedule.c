@@ -23,7 +23,7 @@ evq_when evqi_when_of(const evqi_entry *entry, evq_time time_left) {
     return entry->is_skipping ? evq_with_skipping(when) : when;
 }
 
-void evqi_observe_post(evq_bus *bus, const evqi_record *record, const evq_when *when) {
+EVQ_NOINLINE void evqi_observe_any_post(evq_bus *bus, const evqi_record *record, const evq_when *when) {
     evqi_runaway_note(bus, record->type);
     const evq_event event = {
         .type = record->type,

@@ -49,7 +49,22 @@ EVQ_ALWAYS_INLINE bool evqi_apply_when(const evq_bus *bus, const evq_when *when,
 /* What would post an entry, as it would be if it were running, with `time_left`. */
 evq_when evqi_when_of(const evqi_entry *entry, evq_time time_left);
 
+void evqi_observe_any_post(evq_bus *bus, const evqi_record *record, const evq_when *when);
+
 /* Tells the observers of a post that is pending now. */
-void evqi_observe_post(evq_bus *bus, const evqi_record *record, const evq_when *when);
+EVQ_ALWAYS_INLINE void evqi_observe_post(evq_bus *bus, const evqi_record *record, const evq_when *when) {
+    evqi_observer *sole = bus->observers;
+    if (when->flags <= EVQ_WHEN_AT && !(bus->is_watching | bus->is_admitting) && sole->plain_post &&
+        !sole->next) {
+        const evqi_plain_post post = {
+            record->type, record->target,           record->handle,     bus->phases[record->phase].clock,
+            record->time, evqi_record_args(record), bus->port.head.site};
+        if (sole->plain_post(sole, &post)) {
+            bus->port.head.site = (evq_site){0};
+            return;
+        }
+    }
+    evqi_observe_any_post(bus, record, when);
+}
 
 #endif

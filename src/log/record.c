@@ -48,6 +48,10 @@ EVQ_NOINLINE static void record_call(recorder *self, const evqi_call *call) {
     if (item.kind == EVQI_ITEM_DISPATCH_END) self->is_dispatch_open = evqi_open_dispatch(bus).is_open;
 }
 
+EVQ_NOINLINE static bool record_plain_post(evqi_observer *observer, const evqi_plain_post *post) {
+    return evqi_log_write_quick_post(&((recorder *)observer)->writer, post);
+}
+
 static void record_any_call(evqi_observer *observer, const evqi_call *call) {
     recorder *self = (recorder *)observer;
     const evq_bus *bus = self->writer.bus;
@@ -56,7 +60,7 @@ static void record_any_call(evqi_observer *observer, const evqi_call *call) {
         const evqi_plain_post post = {
             event->type, event->target, event->handle.id, evqi_clock(bus, event->phase),
             event->time, event->args,   call->site};
-        if (evqi_log_write_quick_post(&self->writer, &post)) return;
+        if (record_plain_post(observer, &post)) return;
     }
     record_call(self, call);
 }
@@ -120,6 +124,7 @@ static evq_status start_recorder(evq_bus *bus, evq_output output, FILE *file,
     if (!self) return evqi_fail_for_memory(bus, "start", "recording");
     *self = (recorder){
         .observer = {.call = record_any_call,
+                     .plain_post = record_plain_post,
                      .cancelled = record_cancelled,
                      .begin = record_begin,
                      .end = record_end,

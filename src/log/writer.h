@@ -66,23 +66,16 @@ EVQ_ALWAYS_INLINE uint8_t *evqi_log_put_clock(evqi_log_writer *writer, uint8_t *
     return evqi_put_varint(at, evqi_zigzag(step));
 }
 
-/* A post that has no options. */
-typedef struct evqi_plain_post {
-    evq_type type;
-    evq_target target;
-    uint64_t handle;
-    evq_time clock, time;
-    const void *args;
-    evq_site site;
-} evqi_plain_post;
-
 /* memcmp, without the call. */
 static inline bool evqi_are_same_bytes(const uint8_t *a, const uint8_t *b, size_t size) {
-    for (; size >= 8; size -= 8, a += 8, b += 8) {
-        if (memcmp(a, b, 8) != 0) return false;
+    if (size < 8) {
+        while (size && a[size - 1] == b[size - 1]) size--;
+        return !size;
     }
-    while (size && a[size - 1] == b[size - 1]) size--;
-    return !size;
+    for (; size > 8; size -= 8) {
+        if (memcmp(a + size - 8, b + size - 8, 8) != 0) return false;
+    }
+    return memcmp(a, b, 8) == 0;
 }
 
 EVQ_ALWAYS_INLINE uint8_t *evqi_log_put_destination(uint8_t *at, const evqi_plain_post *post) {
