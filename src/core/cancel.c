@@ -34,35 +34,49 @@ typedef struct sweep {
     evqi_filter filter;
     evq_type first_type;
     uint32_t type_count;
+    size_t wanted; /* at least as many as are left to cancel */
 } sweep;
 
 static void cancel_if_matching(evqi_record *record, void *user) {
-    const sweep *s = user;
+    sweep *s = user;
     if (record->type - s->first_type >= s->type_count) return;
     if (s->filter.has_sender && evqi_record_sender(record) != s->filter.sender) return;
-    if (s->filter.type == EVQ_NO_TYPE || evqi_types_derives(&s->bus->types, record->type, s->filter.type))
-        cancel_record(record, s->bus);
+    if (s->filter.type != EVQ_NO_TYPE && !evqi_types_derives(&s->bus->types, record->type, s->filter.type)) return;
+    cancel_record(record, s->bus);
+    s->wanted--;
 }
 
-static void sweep_everything(sweep *s) {
-    evqi_queue_prepare_walk(&s->bus->queue);
-    evqi_index_visit(&s->bus->queue.index, cancel_if_matching, s);
+/* Types count their events, so the search can end at the oldest that matches. */
+static void sweep_all_targets(sweep *s) {
+    evqi_queue *queue = &s->bus->queue;
+    const evqi_types *types = &s->bus->types;
+    evqi_queue_prepare_walk(queue);
+    s->wanted = queue->pending;
+    /* Counting is not worth more than the search that it may save. */
+    if (s->type_count <= s->wanted) {
+        s->wanted = 0;
+        for (evq_type type = s->first_type; type < s->first_type + s->type_count; type++) {
+            if (s->filter.type == EVQ_NO_TYPE || evqi_types_derives(types, type, s->filter.type))
+                s->wanted += types->slots[type].indexed;
+        }
+    }
+    evqi_index_visit_back(&queue->index, queue->serial, &s->wanted, cancel_if_matching, s);
 }
 
 /* Broadcasts are listed by type, and so are a busy target's events, once it has been searched for one. */
 static void sweep_target(sweep *s) {
-    evq_bus *bus = s->bus;
-    const evq_type type = s->filter.type;
-    const bool is_exact = type != EVQ_NO_TYPE && !bus->types.slots[type].is_base;
-    evqi_queue_index_fresh(&bus->queue);
-    if (s->filter.target != EVQ_ALL || type == EVQ_NO_TYPE || is_exact) {
-        evqi_index_visit_target(&bus->queue.index, &bus->types, s->filter.target,
-                                is_exact ? type : EVQ_NO_TYPE, cancel_if_matching, s);
+    evqi_index *index = &s->bus->queue.index;
+    const evqi_types *types = &s->bus->types;
+    const evq_type exact = s->type_count == 1 ? s->first_type : EVQ_NO_TYPE;
+    evqi_queue_index_fresh(&s->bus->queue);
+    if (s->filter.target != EVQ_ALL || s->filter.type == EVQ_NO_TYPE || exact != EVQ_NO_TYPE) {
+        evqi_index_visit_target(index, types, s->filter.target, exact, cancel_if_matching, s);
         return;
     }
-    for (evq_type each = 0; each < bus->types.count; each++) {
-        if (evqi_types_derives(&bus->types, each, type))
-            evqi_index_visit_target(&bus->queue.index, &bus->types, EVQ_ALL, each, cancel_if_matching, s);
+    for (evq_type each = evqi_index_listed(index, types, EVQI_WITH_BROADCASTS); each != EVQ_NO_TYPE;
+         each = types->slots[each].next_listed[EVQI_WITH_BROADCASTS]) {
+        if (evqi_types_derives(types, each, s->filter.type))
+            evqi_index_visit_target(index, types, EVQ_ALL, each, cancel_if_matching, s);
     }
 }
 
@@ -70,12 +84,15 @@ size_t evqi_cancel_matching(evq_bus *bus, evqi_filter filter) {
     if (evqi_is_observed(bus))
         evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_CANCEL_MATCHING, .filter = filter});
     const size_t before = bus->queue.pending;
-    (filter.has_target ? sweep_target : sweep_everything)(&(sweep){bus, filter, 0, UINT32_MAX});
+    const bool is_exact = filter.type != EVQ_NO_TYPE && !bus->types.slots[filter.type].is_base;
+    sweep s = {bus, filter, is_exact ? filter.type : 0, is_exact ? 1 : bus->types.count, before};
+    (filter.has_target ? sweep_target : sweep_all_targets)(&s);
     return before - bus->queue.pending;
 }
 
 void evqi_cancel_types(evq_bus *bus, evq_type first, uint32_t count) {
-    sweep_everything(&(sweep){bus, {.type = EVQ_NO_TYPE}, first, count});
+    sweep_all_targets(&(sweep){bus, {.type = EVQ_NO_TYPE}, first, count, 0});
+    evqi_index_prune(&bus->queue.index, &bus->types);
 }
 
 size_t evq_cancel_type(evq_bus *bus, evq_type type) {

@@ -71,7 +71,7 @@ EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, d
     } else {
         evqi_fifo_pop(&phase->present, record);
     }
-    const evqi_type *type = &bus->types.slots[record->type];
+    evqi_type *type = &bus->types.slots[record->type];
     evq_event *event = &bus->event;
     event->type = record->type;
     event->priority = record->priority;
@@ -89,7 +89,7 @@ EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, d
         repeats = evqi_record_tail(record)->period && repeat(bus, phase, record);
     }
     if (!repeats) {
-        if (record->place != EVQI_FRESH) evqi_index_remove(&queue->index, record);
+        if (record->place != EVQI_FRESH) evqi_index_remove(&queue->index, type, record);
         record->place = EVQI_GONE;
         queue->pending--;
     }

@@ -17,7 +17,7 @@ static void set_tables(evqi_index *index, evqi_record **tables, uint32_t chains)
 }
 
 void evqi_index_init(evqi_index *index) {
-    *index = (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST};
+    *index = (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST, .first_listed = {EVQ_NO_TYPE, EVQ_NO_TYPE}};
     set_tables(index, index->smallest, index->capacity);
 }
 
@@ -27,7 +27,7 @@ void evqi_index_destroy(evqi_index *index, evqi_heap *heap) {
 
 void evqi_index_clear(evqi_index *index) {
     memset(index->by_handle, 0, tables_size((size_t)index->handle_mask + 1));
-    index->sifted_targets = index->sifted_types = 0;
+    index->sifted_targets = 0;
 }
 
 /* ---- Resizing ---- */
@@ -99,19 +99,53 @@ bool evqi_index_trim(evqi_index *index, evqi_heap *heap, size_t count) {
     return true;
 }
 
+/* ---- Some types' records ---- */
+
+void evqi_index_visit_back(evqi_index *index, uint64_t newest, const size_t *wanted, evqi_record_visitor visitor, void *user) {
+    enum { AHEAD = 16 };
+    const uint32_t mask = index->handle_mask, first = evqi_hash_serial(newest, mask);
+    index->walks++;
+    for (uint32_t back = 0; *wanted && back <= mask; back++) {
+        EVQ_PREFETCH(index->by_handle[(first - back - AHEAD) & mask]);
+        for (evqi_record *record = index->by_handle[(first - back) & mask], *next; record; record = next) {
+            next = record->next_by_handle;
+            visitor(record, user);
+        }
+    }
+    index->walks--;
+}
+
+evq_type evqi_index_listed(evqi_index *index, const evqi_types *types, evqi_type_list list) {
+    for (evq_type *link = &index->first_listed[list]; *link != EVQ_NO_TYPE;) {
+        evqi_type *type = &types->slots[*link];
+        type->is_listed[list] = list == EVQI_WITH_BROADCASTS ? type->broadcasts != NULL : type->indexed > 0;
+        if (type->is_listed[list]) {
+            link = &type->next_listed[list];
+        } else {
+            *link = type->next_listed[list];
+        }
+    }
+    return index->first_listed[list];
+}
+
+void evqi_index_prune(evqi_index *index, const evqi_types *types) {
+    evqi_index_listed(index, types, EVQI_WITH_BROADCASTS);
+    evqi_index_listed(index, types, EVQI_WITH_SIFTED);
+}
+
 /* ---- One target's records ---- */
 
 static uint64_t target_bit(evq_target target) {
     return UINT64_C(1) << evqi_scramble(target) % 64;
 }
 
-static void sift(evqi_index *index, evq_target target) {
+static void sift(evqi_index *index, const evqi_types *types, evq_target target) {
     for (evqi_record *record = *evqi_index_target_list(index, target), *next; record; record = next) {
         next = record->next_by_target;
         if (record->flags & EVQI_IS_SIFTED) continue;
         record->flags |= EVQI_IS_SIFTED;
         index->sifted_targets |= target_bit(record->target);
-        index->sifted_types |= UINT64_C(1) << record->type % 64;
+        evqi_index_list_type(index, &types->slots[record->type], EVQI_WITH_SIFTED);
         evqi_unlink_by_target(record);
         relink_by_target(record, index);
     }
@@ -138,29 +172,35 @@ static size_t visit_list(const target_search *search, evqi_record *record, evq_t
     return passed;
 }
 
+/* Visits the target's records that are kept by type: broadcasts, or those that have been sifted. */
+static void visit_by_type(const target_search *search, evqi_index *index, const evqi_types *types, evq_type type) {
+    if (type == EVQ_NO_TYPE) {
+        const evqi_type_list list = search->target == EVQ_ALL ? EVQI_WITH_BROADCASTS : EVQI_WITH_SIFTED;
+        for (type = evqi_index_listed(index, types, list); type != EVQ_NO_TYPE; type = types->slots[type].next_listed[list])
+            visit_by_type(search, index, types, type);
+    } else if (search->target == EVQ_ALL) {
+        visit_list(search, types->slots[type].broadcasts, type, 0);
+    } else if (types->slots[type].is_listed[EVQI_WITH_SIFTED]) {
+        visit_list(search, *sifted_list(index, search->target, type), type, EVQI_IS_SIFTED);
+    }
+}
+
 void evqi_index_visit_target(evqi_index *index, const evqi_types *types, evq_target target, evq_type type,
                              evqi_record_visitor visitor, void *user) {
     const target_search search = {target, visitor, user};
-    const evq_type first = type == EVQ_NO_TYPE ? 0 : type;
-    const evq_type end = type == EVQ_NO_TYPE ? types->count : type + 1;
     index->walks++;
     if (target == EVQ_ALL) {
-        for (evq_type each = first; each < end; each++)
-            visit_list(&search, types->slots[each].broadcasts, each, 0);
+        visit_by_type(&search, index, types, type);
     } else {
         const size_t passed = visit_list(&search, *evqi_index_target_list(index, target), type, 0);
-        const bool may_be_sifted = index->sifted_targets && index->sifted_targets & target_bit(target);
-        for (evq_type each = first; may_be_sifted && each < end; each++) {
-            if (index->sifted_types >> each % 64 & 1)
-                visit_list(&search, *sifted_list(index, target, each), each, EVQI_IS_SIFTED);
-        }
-        if (passed > MOST_TO_PASS_OVER && type != EVQ_NO_TYPE) sift(index, target);
+        if (index->sifted_targets && index->sifted_targets & target_bit(target)) visit_by_type(&search, index, types, type);
+        if (passed > MOST_TO_PASS_OVER && type != EVQ_NO_TYPE) sift(index, types, target);
     }
     index->walks--;
 }
 
 size_t evqi_index_validate(const evqi_index *index, const evqi_types *types) {
-    size_t count = 0, listed = 0;
+    size_t count = 0, listed = 0, counted = 0;
     for (evqi_record **chain = index->by_handle; chain <= index->by_handle + index->handle_mask; chain++) {
         for (const evqi_record *record = *chain; record; record = record->next_by_handle, count++) {
             EVQI_ASSERT(record->place != EVQI_FRESH && record->place != EVQI_GONE);
@@ -172,13 +212,15 @@ size_t evqi_index_validate(const evqi_index *index, const evqi_types *types) {
         for (const evqi_record *record = *list; record; record = record->next_by_target, listed++) {
             EVQI_ASSERT(record->target != EVQ_ALL && list_of(index, record) == list);
             EVQI_ASSERT(!(record->flags & EVQI_IS_SIFTED) ||
-                        index->sifted_targets & target_bit(record->target));
+                        (index->sifted_targets & target_bit(record->target) && types->slots[record->type].is_listed[EVQI_WITH_SIFTED]));
         }
     }
     for (const evqi_type *type = types->slots; type < types->slots + types->count; type++) {
         for (const evqi_record *record = type->broadcasts; record; record = record->next_by_target, listed++)
             EVQI_ASSERT(record->target == EVQ_ALL && record->type == type->number);
+        EVQI_ASSERT(!type->broadcasts || type->is_listed[EVQI_WITH_BROADCASTS]);
+        counted += type->indexed;
     }
-    EVQI_ASSERT(listed == count);
+    EVQI_ASSERT(listed == count && counted == count);
     return count;
 }

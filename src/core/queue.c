@@ -35,7 +35,9 @@ void evqi_queue_init(evqi_queue *queue, evqi_heap *heap, const evqi_types *types
 
 static inline void discard_record(evqi_record *record, void *user) {
     evqi_queue *queue = user;
-    queue->types->slots[record->type].broadcasts = NULL;
+    evqi_type *type = &queue->types->slots[record->type];
+    type->broadcasts = NULL;
+    type->indexed = 0;
     evqi_pool_give(&queue->pool, record);
 }
 
@@ -142,7 +144,7 @@ void evqi_queue_post(evqi_queue *queue, evqi_record *record) {
 
 void evqi_queue_remove(evqi_queue *queue, evqi_record *record) {
     detach_record(queue, record);
-    evqi_index_remove(&queue->index, record);
+    evqi_index_remove(&queue->index, &queue->types->slots[record->type], record);
     queue->pending--;
     record->place = EVQI_GONE;
     if (record != queue->current) evqi_pool_give(&queue->pool, record);

@@ -61,7 +61,8 @@ void evqi_types_fill(evqi_types *types, evq_type number, const evq_type_info *in
 
 void evqi_types_vacate(evqi_types *types, evq_type first, uint32_t count) {
     for (evqi_type *type = types->slots + first; type < types->slots + first + count; type++) {
-        EVQI_ASSERT(!type->broadcasts && !type->audience.general && !type->audience.targeted);
+        EVQI_ASSERT(!type->indexed && !type->audience.general && !type->audience.targeted);
+        EVQI_ASSERT(!type->is_listed[EVQI_WITH_BROADCASTS] && !type->is_listed[EVQI_WITH_SIFTED]);
         *type = (evqi_type){.number = type->number, .base = EVQ_NO_TYPE, .cause = EVQ_NO_TYPE};
     }
     while (types->count && !types->slots[types->count - 1].schema) types->count--;

@@ -20,6 +20,9 @@ typedef struct evqi_audience {
     uint32_t lists; /* which of those there are, to be tested at once */
 } evqi_audience;
 
+/* The index lists the types that may have broadcasts pending, and those that may have sifted events. */
+typedef enum evqi_type_list { EVQI_WITH_BROADCASTS, EVQI_WITH_SIFTED, EVQI_TYPE_LISTS } evqi_type_list;
+
 typedef struct evqi_type {
     evq_type number;
     int32_t priority;
@@ -27,12 +30,15 @@ typedef struct evqi_type {
     evqi_audience audience;
     const evq_schema *schema; /* for its events to point to; NULL if the slot is vacant */
     evqi_record *broadcasts;  /* the index's list of those that are pending for EVQ_ALL */
+    uint32_t indexed;         /* how many of its events are in the index */
     uint32_t record_size;     /* without strings, arrays, a tail or rounding */
     evq_type base;            /* or EVQ_NO_TYPE */
     uint8_t phase;
     uint8_t alignment_mask; /* of its arguments and of any array's items */
     bool has_indirect;
     bool is_base;   /* some type derives from it, or once did */
+    bool is_listed[EVQI_TYPE_LISTS];
+    evq_type next_listed[EVQI_TYPE_LISTS];
     evq_type cause; /* while a runaway is watched for: the last type whose handler led to this one */
     uint32_t tally, tally_grains; /* while the events that fill a bus are counted */
 } evqi_type;
