@@ -41,7 +41,8 @@ static void cancel_if_matching(evqi_record *record, void *user) {
     sweep *s = user;
     if (record->type - s->first_type >= s->type_count) return;
     if (s->filter.has_sender && evqi_record_sender(record) != s->filter.sender) return;
-    if (s->filter.type != EVQ_NO_TYPE && !evqi_types_derives(&s->bus->types, record->type, s->filter.type)) return;
+    if (s->filter.type != EVQ_NO_TYPE && !evqi_types_derives(&s->bus->types, record->type, s->filter.type))
+        return;
     cancel_record(record, s->bus);
     s->wanted--;
 }

@@ -17,7 +17,8 @@ static void set_tables(evqi_index *index, evqi_record **tables, uint32_t chains)
 }
 
 void evqi_index_init(evqi_index *index) {
-    *index = (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST, .first_listed = {EVQ_NO_TYPE, EVQ_NO_TYPE}};
+    *index =
+        (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST, .first_listed = {EVQ_NO_TYPE, EVQ_NO_TYPE}};
     set_tables(index, index->smallest, index->capacity);
 }
 
@@ -101,7 +102,8 @@ bool evqi_index_trim(evqi_index *index, evqi_heap *heap, size_t count) {
 
 /* ---- Some types' records ---- */
 
-void evqi_index_visit_back(evqi_index *index, uint64_t newest, const size_t *wanted, evqi_record_visitor visitor, void *user) {
+void evqi_index_visit_back(evqi_index *index, uint64_t newest, const size_t *wanted,
+                           evqi_record_visitor visitor, void *user) {
     enum { AHEAD = 16 };
     const uint32_t mask = index->handle_mask, first = evqi_hash_serial(newest, mask);
     index->walks++;
@@ -173,10 +175,12 @@ static size_t visit_list(const target_search *search, evqi_record *record, evq_t
 }
 
 /* Visits the target's records that are kept by type: broadcasts, or those that have been sifted. */
-static void visit_by_type(const target_search *search, evqi_index *index, const evqi_types *types, evq_type type) {
+static void visit_by_type(const target_search *search, evqi_index *index, const evqi_types *types,
+                          evq_type type) {
     if (type == EVQ_NO_TYPE) {
         const evqi_type_list list = search->target == EVQ_ALL ? EVQI_WITH_BROADCASTS : EVQI_WITH_SIFTED;
-        for (type = evqi_index_listed(index, types, list); type != EVQ_NO_TYPE; type = types->slots[type].next_listed[list])
+        for (type = evqi_index_listed(index, types, list); type != EVQ_NO_TYPE;
+             type = types->slots[type].next_listed[list])
             visit_by_type(search, index, types, type);
     } else if (search->target == EVQ_ALL) {
         visit_list(search, types->slots[type].broadcasts, type, 0);
@@ -193,7 +197,8 @@ void evqi_index_visit_target(evqi_index *index, const evqi_types *types, evq_tar
         visit_by_type(&search, index, types, type);
     } else {
         const size_t passed = visit_list(&search, *evqi_index_target_list(index, target), type, 0);
-        if (index->sifted_targets && index->sifted_targets & target_bit(target)) visit_by_type(&search, index, types, type);
+        if (index->sifted_targets && index->sifted_targets & target_bit(target))
+            visit_by_type(&search, index, types, type);
         if (passed > MOST_TO_PASS_OVER && type != EVQ_NO_TYPE) sift(index, types, target);
     }
     index->walks--;
@@ -212,7 +217,8 @@ size_t evqi_index_validate(const evqi_index *index, const evqi_types *types) {
         for (const evqi_record *record = *list; record; record = record->next_by_target, listed++) {
             EVQI_ASSERT(record->target != EVQ_ALL && list_of(index, record) == list);
             EVQI_ASSERT(!(record->flags & EVQI_IS_SIFTED) ||
-                        (index->sifted_targets & target_bit(record->target) && types->slots[record->type].is_listed[EVQI_WITH_SIFTED]));
+                        (index->sifted_targets & target_bit(record->target) &&
+                         types->slots[record->type].is_listed[EVQI_WITH_SIFTED]));
         }
     }
     for (const evqi_type *type = types->slots; type < types->slots + types->count; type++) {

@@ -58,7 +58,8 @@ evq_type evqi_index_listed(evqi_index *index, const evqi_types *types, evqi_type
 void evqi_index_prune(evqi_index *index, const evqi_types *types);
 
 /* Visits records, from about the handle `newest` back, until `*wanted` is 0 or it has visited them all. */
-void evqi_index_visit_back(evqi_index *index, uint64_t newest, const size_t *wanted, evqi_record_visitor visitor, void *user);
+void evqi_index_visit_back(evqi_index *index, uint64_t newest, const size_t *wanted,
+                           evqi_record_visitor visitor, void *user);
 
 /* Returns how many records there are. */
 size_t evqi_index_validate(const evqi_index *index, const evqi_types *types);

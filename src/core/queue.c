@@ -6,6 +6,7 @@
 
 static void empty_fifo(evqi_fifo *fifo) {
     evqi_list_init(&fifo->list);
+    fifo->unvisited = NULL;
     fifo->priority = INT32_MAX;
 }
 
@@ -124,9 +125,22 @@ EVQ_ALWAYS_INLINE void detach_record(evqi_queue *queue, evqi_record *record) {
     }
 }
 
+/* So that a save, whose events come in order, is loaded into the FIFOs that they were in. */
+static bool try_append_indexed(evqi_phase *phase, evqi_record *record) {
+    const bool is_held = record->flags & EVQI_IS_NEXT_FRAME;
+    if (!(is_held || record->time == phase->clock) || record->flags & EVQI_IS_PAUSED) return false;
+    evqi_fifo *fifo = is_held ? &phase->next_frame : &phase->present;
+    const evqi_record *last = fifo->list.first ? evqi_record_before(fifo->list.end) : NULL;
+    if (last && (last->place == EVQI_FRESH || !evqi_ranks_before(last, record))) return false;
+    fifo->priority = record->priority;
+    evqi_list_append(&fifo->list, record);
+    record->place = EVQI_IN_FIFO;
+    return true;
+}
+
 void evqi_queue_insert(evqi_queue *queue, evqi_record *record) {
     evqi_index_add(&queue->index, &queue->types->slots[record->type], record);
-    attach_record(queue, record);
+    if (!try_append_indexed(&queue->phases[record->phase], record)) attach_record(queue, record);
     if (++queue->pending > queue->review_at) evqi_queue_review(queue, queue->pending);
 }
 
@@ -239,32 +253,23 @@ static evqi_record *bag_after(evqi_bag *bag, const evqi_record *probe) {
     return evqi_tree_after(bag->tree, probe);
 }
 
-/* A FIFO cannot be searched, so what has been passed moves to where it would be if it were out of order. */
-static evqi_record *fifo_after(evqi_phase *phase, evqi_fifo *fifo, const evqi_record *probe) {
-    evqi_record *record;
-    while ((record = fifo->list.first) != NULL && probe->time == phase->clock &&
-           !evqi_ranks_before(probe, record)) {
-        evqi_fifo_remove(fifo, record);
-        if (fifo == &phase->present) {
-            make_due(phase, record);
-        } else {
-            record->time = 0;
-            evqi_bag_add(&phase->held, record);
-        }
-    }
-    return record;
+/* A FIFO cannot be searched, so this goes on from where it was, unless a nested visit has moved past that. */
+static evqi_record *fifo_after(const evqi_phase *phase, evqi_fifo *fifo, const evqi_record *probe) {
+    evqi_record **first = &fifo->list.first, **link = probe->time < phase->clock ? first : fifo->unvisited;
+    if (link != first && evqi_ranks_before(probe, evqi_record_before(link))) link = first;
+    while (*link && probe->time == phase->clock && !evqi_ranks_before(probe, *link)) link = &(*link)->next;
+    fifo->unvisited = link;
+    return *link;
 }
 
 static evqi_record *first_by_rank(evqi_record *a, evqi_record *b) {
     return a && (!b || evqi_ranks_before(a, b)) ? a : b;
 }
 
-evqi_record *evqi_queue_after(evqi_queue *queue, evqi_phase *phase, bool is_paused,
-                              const evqi_record *probe) {
+evqi_record *evqi_queue_after(evqi_phase *phase, bool is_paused, const evqi_record *probe) {
     if (is_paused) return bag_after(&phase->paused, probe);
     evqi_record *due = NULL;
     if (probe->time <= phase->clock) {
-        evqi_queue_index_fresh(queue);
         due = first_by_rank(fifo_after(phase, &phase->present, probe),
                             fifo_after(phase, &phase->next_frame, probe));
         evqi_record among_held = *probe;

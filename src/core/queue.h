@@ -16,7 +16,8 @@
 
 typedef struct evqi_fifo {
     evqi_list list;
-    int32_t priority; /* no higher than its last event's; INT32_MAX while it is empty */
+    int32_t priority;        /* no higher than its last event's; INT32_MAX while it is empty */
+    evqi_record **unvisited; /* in a visit: the link to the first event that it has not passed */
 } evqi_fifo;
 
 /* Records whose order matters only to a visit, which moves them from the list to the tree. */
@@ -73,8 +74,9 @@ bool evqi_queue_change(evqi_queue *queue, evqi_record *record, const evqi_entry 
 void evqi_queue_release(evqi_queue *queue, evqi_phase *phase);
 
 /* Of a phase's running events, or else of its paused ones, the first that `probe` goes before, or NULL. A
- * running event's time is when it is due, which is the clock if it is for the next frame. */
-evqi_record *evqi_queue_after(evqi_queue *queue, evqi_phase *phase, bool is_paused, const evqi_record *probe);
+ * running event's time is when it is due, which is the clock if it is for the next frame. A visit's
+ * first probe is before the clock. */
+evqi_record *evqi_queue_after(evqi_phase *phase, bool is_paused, const evqi_record *probe);
 
 void evqi_queue_index_fresh(evqi_queue *queue);
 
@@ -178,6 +180,7 @@ static inline void evqi_bag_add(evqi_bag *bag, evqi_record *record) {
 }
 
 static inline void evqi_fifo_remove(evqi_fifo *fifo, const evqi_record *record) {
+    if (fifo->unvisited == &record->next) fifo->unvisited = record->link;
     evqi_list_remove(&fifo->list, record);
     if (!record->next && !fifo->list.first) fifo->priority = INT32_MAX;
 }

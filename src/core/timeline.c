@@ -167,7 +167,9 @@ void evqi_timeline_place(evqi_timeline *timeline, evqi_record *record, evq_time 
         evqi_wheel *larger = evqi_wheel_create(timeline->heap, timeline->count, usual_span(timeline, clock));
         if (larger) change_wheel(timeline, larger);
     }
-    if (!timeline->wheel || !add_to_wheel(timeline, record, clock, timeline->wheel->home_span))
+    /* The wheel would only leave the sorting of what is due already to the next dispatch, all at once. */
+    if (!timeline->wheel || record->time == clock ||
+        !add_to_wheel(timeline, record, clock, timeline->wheel->home_span))
         sort_in(timeline, record);
 }
 
@@ -307,6 +309,10 @@ void evqi_timeline_end_visit(evqi_timeline *timeline, evq_time clock, size_t vis
     evqi_list_init(&records);
     for (evqi_record *record; (record = pop_overflow(timeline)) != NULL;) evqi_list_append(&records, record);
     timeline->lowest_head = timeline->soon;
+    for (evqi_record *record; (record = records.first) != NULL && record->time == clock;) {
+        evqi_list_remove(&records, record);
+        sort_in(timeline, record);
+    }
     spread(timeline, records.first, clock, timeline->wheel->home_span);
 }
 

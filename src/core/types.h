@@ -36,7 +36,7 @@ typedef struct evqi_type {
     uint8_t phase;
     uint8_t alignment_mask; /* of its arguments and of any array's items */
     bool has_indirect;
-    bool is_base;   /* some type derives from it, or once did */
+    bool is_base; /* some type derives from it, or once did */
     bool is_listed[EVQI_TYPE_LISTS];
     evq_type next_listed[EVQI_TYPE_LISTS];
     evq_type cause; /* while a runaway is watched for: the last type whose handler led to this one */

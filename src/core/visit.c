@@ -20,8 +20,8 @@ static bool visit_group(evq_bus *bus, evqi_phase *phase, bool is_paused, uint64_
     evqi_record probe = {.time = INT64_MIN};
     size_t visited = 0;
     bool goes_on = true;
-    for (const evqi_record *record;
-         goes_on && (record = evqi_queue_after(&bus->queue, phase, is_paused, &probe)) != NULL; visited++) {
+    for (const evqi_record *record; goes_on && (record = evqi_queue_after(phase, is_paused, &probe)) != NULL;
+         visited++) {
         const evqi_entry entry = evqi_queue_entry(&bus->queue, record);
         probe.time = entry.state == EVQI_HELD ? phase->clock : entry.time;
         probe.priority = entry.priority;

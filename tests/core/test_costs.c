@@ -217,7 +217,134 @@ static void a_step_costs_the_same_however_much_is_left(void **state) {
     assert_no_growth(take_steps, TIMINGS);
 }
 
+static size_t cancel_rare_type(size_t size) {
+    for (size_t i = 0; i < size; i++) game_post_move(bus, i, game_make_move(0), some_time());
+    evq_cancel_target(bus, size);
+    steps = 0;
+    assert_int_equal(evq_cancel_type(bus, GAME_EVENT_DAMAGE), 0);
+    game_post_critical(bus, 1, game_make_critical(0), some_time());
+    assert_int_equal(evq_cancel_type(bus, GAME_EVENT_DAMAGE), 1);
+    return 1;
+}
+
+static void cancelling_a_type_stops_at_its_oldest_event(void **state) {
+    (void)state;
+    assert_no_growth(cancel_rare_type, TIMINGS);
+}
+
+/* ---- Work that must not be put off ---- */
+
+static bool stop(const evq_pending *pending, void *user) {
+    (void)pending, (void)user;
+    return false;
+}
+
+/* Variant 2 is for the present, with many priorities. */
+static void post_crowd(size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        const evq_when when = some_time();
+        post_move(0, variant % TIMINGS == 2 ? evq_with_priority(evq_asap(), when.priority) : when);
+    }
+}
+
+static size_t visit_one(size_t size) {
+    post_crowd(size);
+    steps = 0;
+    for (int i = 0; i < TOUCHED; i++) evq_visit_pending(bus, stop, NULL);
+    return TOUCHED;
+}
+
+static void a_visit_that_stops_at_once_sorts_nothing(void **state) {
+    (void)state;
+    assert_no_growth(visit_one, TIMINGS);
+}
+
+static size_t deliver_one_after_save(size_t size) {
+    static char save[LARGE * 64];
+    evq_save_info info;
+    post_crowd(size);
+    assert_ok(evq_save(bus, save, sizeof save, &info));
+    if (variant >= TIMINGS) assert_ok(evq_load(bus, save, (size_t)info.size, NULL, NULL));
+    steps = 0;
+    for (int i = 0; i < TOUCHED; i++) assert_int_equal(evq_step(bus), EVQ_MORE);
+    return TOUCHED;
+}
+
+static void saving_and_loading_leave_no_sorting_to_the_next_dispatch(void **state) {
+    (void)state;
+    assert_no_growth(deliver_one_after_save, 2 * TIMINGS);
+}
+
+static size_t ask_next_time(size_t size) {
+    for (size_t i = 0; i < size; i++) post_move(0, evq_after(evq_seconds(3600) + random_below(&seed, 1000)));
+    steps = 0;
+    assert_true(evq_next_time(bus, EVQ_ALL_PHASES, NULL));
+    return 1;
+}
+
+static void the_next_time_of_a_cluster_is_known_without_sorting_it(void **state) {
+    (void)state;
+    assert_no_growth(ask_next_time, 1);
+}
+
 /* ---- Modules ---- */
+
+/* It has had an event since before the others. In the second half of the variants, it has a new one. */
+static size_t remove_module(size_t size) {
+    tables *module = make_tables("guest", 2);
+    const uint32_t args = 0;
+    assert_ok(evq_add_schema(bus, &module->schema));
+    const evq_type type = evq_bus_type(bus, &module->schema, 1);
+    const evq_handle early = evq_post(bus, type, 7, &args, some_time());
+    for (size_t i = 0; i < size; i++) game_post_move(bus, i, game_make_move(0), some_time());
+    assert_true(evq_cancel(bus, early));
+    if (variant >= TIMINGS) evq_post(bus, type, EVQ_ALL, &args, some_time());
+    steps = 0;
+    assert_ok(evq_remove_schema(bus, &module->schema));
+    assert_int_equal(evq_pending_count(bus), size);
+    unload(module);
+    return 1;
+}
+
+static void removing_a_module_passes_over_no_older_events(void **state) {
+    (void)state;
+    assert_no_growth(remove_module, 2 * TIMINGS);
+}
+
+/* Among 25 or 200 modules, whose types have all had broadcasts. Variant 1 has a target that is sifted. */
+static size_t search_among_types(size_t size) {
+    tables *modules[LARGE / 40];
+    const size_t count = size / 40;
+    const evq_target target = variant ? 7 : EVQ_ALL;
+    const uint32_t args = 0;
+    for (size_t i = 0; i < count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "m%u", (unsigned)i);
+        modules[i] = make_tables(name, 50);
+        assert_ok(evq_add_schema(bus, &modules[i]->schema));
+        for (evq_type own = 0; own < 50; own++)
+            evq_post(bus, evq_bus_type(bus, &modules[i]->schema, own), EVQ_ALL, &args, evq_after(1));
+    }
+    evq_cancel_target(bus, EVQ_ALL);
+    for (int i = 0; i < 40; i++) game_post_move(bus, target, game_make_move(0), evq_after(9));
+    game_post_blink(bus, target, evq_with_unique(evq_after(9)));
+    assert_int_equal(evq_cancel_type_target(bus, GAME_EVENT_MOVE, target), 40);
+    evq_visit_target(bus, target, go_on, NULL);
+    steps = 0;
+    assert_int_equal(evq_pause_target(bus, target), 1);
+    assert_int_equal(evq_cancel_type_target(bus, GAME_EVENT_DAMAGE, target), 0);
+    assert_int_equal(evq_cancel_target(bus, target), 1);
+    const uint64_t spent = steps;
+    remake_bus((evq_config){0});
+    for (size_t i = 0; i < count; i++) unload(modules[i]);
+    steps = spent;
+    return 1;
+}
+
+static void a_targets_events_are_found_without_trying_every_type(void **state) {
+    (void)state;
+    assert_no_growth(search_among_types, 2);
+}
 
 /* 25 or 200 of them, each deriving from the one that it imports. Variant 0 counts adding, 1 finding the
  * types by name, and 2 looking for names that are not there. */
@@ -259,6 +386,12 @@ int main(void) {
         TEST(coalescing_passes_over_no_other_events),
         TEST(one_targets_events_cost_only_their_own_number),
         TEST(a_step_costs_the_same_however_much_is_left),
+        TEST(cancelling_a_type_stops_at_its_oldest_event),
+        TEST(a_visit_that_stops_at_once_sorts_nothing),
+        TEST(saving_and_loading_leave_no_sorting_to_the_next_dispatch),
+        TEST(the_next_time_of_a_cluster_is_known_without_sorting_it),
+        TEST(removing_a_module_passes_over_no_older_events),
+        TEST(a_targets_events_are_found_without_trying_every_type),
         TEST(modules_are_added_in_linear_time_and_searched_by_halves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
