@@ -5,7 +5,7 @@
 #include "base/huge_pages.h"
 
 /* The low bits of a tag. A region ends with a tag of size 0. */
-enum { TAG_FREE = 1, TAG_AFTER_FREE = 2, TAG_FIRST = 4, TAG_EVENT = 8 };
+enum { TAG_FREE = 1, TAG_AFTER_FREE = 2, TAG_FIRST = 4, TAG_EVENT = EVQI_TAG_EVENT };
 
 /* A free chunk ends with its size again. One of a single grain has no room for these, and is in no bin. */
 typedef struct evqi_free_chunk {
@@ -92,6 +92,7 @@ static void *free_chunk(evqi_heap *heap, char *chunk) {
     size_t size = evqi_chunk_size(chunk);
     EVQI_ASSERT(size && !(*tag_of(chunk) & TAG_FREE));
     heap->used -= size;
+    heap->chunks--;
     if (*tag_of(chunk + size) & TAG_FREE) {
         remove_free(heap, chunk + size);
         size += evqi_chunk_size(chunk + size);
@@ -116,6 +117,11 @@ static char *last_tag(const evqi_region *region) {
     return first_chunk(region) + (room - sizeof(uint32_t)) / EVQI_GRAIN * EVQI_GRAIN;
 }
 
+char *evqi_heap_next_region(const evqi_heap *heap, const char *first) {
+    const evqi_region *region = first ? ((const evqi_region *)(const void *)first)[-1].older : heap->regions;
+    return region ? first_chunk(region) : NULL;
+}
+
 static void add_region(evqi_heap *heap, void *memory, size_t size, bool is_slab) {
     char *data = evqi_align((char *)memory + sizeof(evqi_region) + EVQI_CHUNK_HEADER, EVQI_GRAIN);
     char *first = data - EVQI_CHUNK_HEADER;
@@ -127,6 +133,7 @@ static void add_region(evqi_heap *heap, void *memory, size_t size, bool is_slab)
     heap->held += size;
     *tag_of(last_tag(region)) = 0;
     add_free(heap, first, (size_t)(last_tag(region) - first), TAG_FIRST);
+    evqi_heap_note(heap, first);
 }
 
 static void return_memory(evqi_heap *heap, const evqi_region *region) {
@@ -216,6 +223,7 @@ static void *use_chunk(evqi_heap *heap, char *chunk, size_t size, evqi_use use) 
         *tag_of(chunk + size) &= ~(uint32_t)TAG_AFTER_FREE;
     }
     heap->used += size;
+    heap->chunks++;
     if (heap->peak_bytes < heap->held && heap->peak_bytes < evqi_heap_bytes(heap))
         heap->peak_bytes = evqi_heap_bytes(heap);
     return chunk;
@@ -240,6 +248,7 @@ void evqi_heap_shrink(evqi_heap *heap, void *chunk, size_t size) {
     if (!rest) return;
     *tag_of(chunk) -= rest;
     *tag_of((char *)chunk + size) = rest;
+    heap->chunks++;
     free_chunk(heap, (char *)chunk + size);
 }
 
@@ -340,7 +349,7 @@ size_t evqi_heap_bytes(const evqi_heap *heap) {
 }
 
 void evqi_heap_validate(const evqi_heap *heap) {
-    size_t held = 0, used = 0, binned = 0, empty = 0;
+    size_t held = 0, used = 0, chunks = 0, binned = 0, empty = 0;
     for (const evqi_region *region = heap->regions; region; region = region->older) {
         held += region->size;
         bool was_free = false;
@@ -352,6 +361,7 @@ void evqi_heap_validate(const evqi_heap *heap) {
             if (!evqi_chunk_size(chunk)) break;
             EVQI_ASSERT(!is_free || tag_of(chunk_after(chunk))[-1] == evqi_chunk_size(chunk));
             used += is_free ? 0 : evqi_chunk_size(chunk);
+            chunks += !is_free;
             binned += is_free && evqi_chunk_size(chunk) > EVQI_GRAIN;
             empty += is_free && fills_region(chunk);
             was_free = is_free;
@@ -363,5 +373,5 @@ void evqi_heap_validate(const evqi_heap *heap) {
             EVQI_ASSERT(*tag_of(chunk) & TAG_FREE && bin_of(evqi_chunk_size(chunk)) == bin);
     }
     EVQI_ASSERT(held == heap->held && held <= heap->cap && used == heap->used);
-    EVQI_ASSERT(!binned && empty == heap->empty_regions);
+    EVQI_ASSERT(!binned && chunks == heap->chunks && empty == heap->empty_regions);
 }

@@ -39,6 +39,7 @@ static inline void discard_record(evqi_record *record, void *user) {
     evqi_type *type = &queue->types->slots[record->type];
     type->broadcasts = NULL;
     type->indexed = 0;
+    record->place = EVQI_GONE;
     evqi_pool_give(&queue->pool, record);
 }
 
@@ -129,6 +130,7 @@ EVQ_ALWAYS_INLINE void detach_record(evqi_queue *queue, evqi_record *record) {
 static bool try_append_indexed(evqi_phase *phase, evqi_record *record) {
     const bool is_held = record->flags & EVQI_IS_NEXT_FRAME;
     if (!(is_held || record->time == phase->clock) || record->flags & EVQI_IS_PAUSED) return false;
+    if (is_held && record->order < phase->released) return false;
     evqi_fifo *fifo = is_held ? &phase->next_frame : &phase->present;
     const evqi_record *last = fifo->list.first ? evqi_record_before(fifo->list.end) : NULL;
     if (last && (last->place == EVQI_FRESH || !evqi_ranks_before(last, record))) return false;

@@ -12,6 +12,10 @@ foreach(topic alignment large listeners memory misuse modules order run send sho
   evq_add_test(core_${topic} SOURCES test_${topic}.c LINK core_fixture)
 endforeach()
 
+evq_add_test(core_rollback SOURCES test_rollback.c ../model/invariants.c LINK core_fixture)
+set_source_files_properties(../model/invariants.c PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src" COMPILE_DEFINITIONS EVQ_BUILDING)
+
 # test_costs has its own copy of the library, which counts the blocks of code that it runs.
 if(CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang)$" AND NOT CMAKE_CROSSCOMPILING AND NOT EVQ_SANITIZE AND NOT WIN32)
   get_target_property(sources evq SOURCES)

@@ -6,6 +6,7 @@
 #include <evq/snapshot.h>
 
 #include "catalog.h"
+#include "invariants.h"
 #include "support/testing.h"
 
 typedef struct bytes {
@@ -53,6 +54,22 @@ static void pass_through_twin(const evq_config *config, bytes *image) {
     evq_destroy(twin);
 }
 
+/* A future that is to be undone, in which the tables may grow and events of any size come and go. */
+static void stray(evq_bus *bus) {
+    uint64_t random = evq_get_stats(bus).posted;
+    char text[600] = "";
+    memset(text, 'x', sizeof text - 1);
+    for (uint64_t left = random_bits(&random) % (3 * evq_pending_count(bus) + 1); left; left--) {
+        const uint64_t bits = random_bits(&random);
+        const evq_when when = bits % 4 ? evq_after((evq_time)(bits >> 44 >> bits % 19)) : evq_next_frame();
+        const char *end = text + (bits % 7 ? sizeof text - 1 : bits % sizeof text);
+        const evq_handle handle =
+            sim_post_grandchild(bus, bits % 61, (sim_grandchild_args){.label = end}, when);
+        evq_cancel(bus, (evq_handle){1 + bits % handle.id});
+        if (bits % 101 == 0) evq_cancel_target(bus, bits % 61);
+    }
+}
+
 void interrupt(evq_bus *bus, const evq_config *config, uint32_t how) {
     if (how % 4 == 0) {
         save_and_load(bus, config);
@@ -61,7 +78,10 @@ void interrupt(evq_bus *bus, const evq_config *config, uint32_t how) {
     bytes image = snapshot(bus);
     if (how % 4 == 1) pass_through_twin(config, &image);
     if (how % 4 == 2) save_and_load(bus, config); /* so that restoring finds other records */
+    const evq_stats stats = evq_get_stats(bus);
+    if (how > INTERRUPTIONS / 2 && !config->memory_cap) stray(bus);
     assert_done_or_full(evq_restore(bus, image.data, image.size), config);
+    set_stats(bus, &stats);
     free(image.data);
 }
 
