@@ -136,7 +136,7 @@ void evq_forget(evq_bus *bus, evq_target target) {
         const evqi_filter filter = {.type = EVQ_NO_TYPE, .has_target = true, .target = target};
         evqi_observe_call(bus, &(evqi_call){.kind = EVQI_CALL_FORGET, .filter = filter});
     }
-    EVQ_PREFETCH(*evqi_table_chain(&bus->listeners.targets, target));
+    evqi_array_fetch(*evqi_table_chain(&bus->listeners.targets, target));
     evqi_queue_index_fresh(&bus->queue);
     evqi_index_visit_target(&bus->queue.index, &bus->types, target, EVQ_NO_TYPE, cancel_record, bus);
     evqi_listeners_forget(&bus->listeners, target);

@@ -9,20 +9,14 @@ static size_t directory_size(size_t pages) {
     return sizeof(evqi_directory) + pages * sizeof(evqi_directory_page *);
 }
 
-static void set_turn(evqi_directory *directory, size_t at, evqi_turn turn) {
-    evqi_directory_page *page = directory->pages[at / EVQI_TURNS_A_PAGE];
-    page->ids[at % EVQI_TURNS_A_PAGE] = turn.id;
-    page->orders[at % EVQI_TURNS_A_PAGE] = turn.order;
-}
-
 static bool turn_is_less(void *directory, size_t a, size_t b) {
     return evqi_turn_is_before(evqi_directory_turn(directory, a), evqi_directory_turn(directory, b));
 }
 
 static void swap_turns(void *directory, size_t a, size_t b) {
     const evqi_turn kept = evqi_directory_turn(directory, a);
-    set_turn(directory, a, evqi_directory_turn(directory, b));
-    set_turn(directory, b, kept);
+    evqi_directory_set_turn(directory, a, evqi_directory_turn(directory, b));
+    evqi_directory_set_turn(directory, b, kept);
 }
 
 static evqi_directory *add_page(evqi_directory *old, evqi_heap *heap) {
@@ -54,39 +48,40 @@ static void release_spare_pages(evqi_directory *directory, evqi_heap *heap) {
 /* Drops the turns of listeners that have gone. With `reads_orders`, it also brings the others up to date. */
 static void purge(evqi_directory *directory, evqi_heap *heap, evqi_finder finder, bool reads_orders) {
     uint32_t count = 0, sorted = 0;
-    for (uint32_t at = 0; at < directory->count; at++) {
-        const evqi_turn turn = evqi_directory_turn(directory, at);
-        const evqi_listener *listener = finder.find(finder.user, turn.id);
-        if (!listener) continue;
-        set_turn(directory, count++, reads_orders ? evqi_turn_of(listener) : turn);
-        sorted += at < directory->sorted;
+    for (uint32_t first = 0; first < directory->count; first += EVQI_TURNS_A_PAGE) {
+        const evqi_directory_page *page = directory->pages[first / EVQI_TURNS_A_PAGE];
+        const uint32_t left = directory->count - first,
+                       turns = left < EVQI_TURNS_A_PAGE ? left : EVQI_TURNS_A_PAGE;
+        const evqi_listener *found[EVQI_TURNS_A_PAGE];
+        finder.find(finder.user, page->ids, turns, found);
+        for (uint32_t at = 0; at < turns; at++) {
+            if (!found[at]) continue;
+            evqi_directory_set_turn(
+                directory, count++,
+                (evqi_turn){page->ids[at], reads_orders ? found[at]->order : page->orders[at]});
+            sorted += first + at < directory->sorted;
+        }
     }
     directory->count = count;
     directory->sorted = sorted;
     release_spare_pages(directory, heap);
 }
 
-bool evqi_directory_add(evqi_directory **directory, evqi_heap *heap, evqi_finder finder, evqi_turn turn) {
-    evqi_directory *d = *directory;
-    if (!d || d->count == d->page_count * EVQI_TURNS_A_PAGE) d = add_page(d, heap);
-    if (!d) {
-        d = *directory;
-        if (!d || d->count - d->live <= d->count / EVQI_URGENT_SHARE) return false;
-        purge(d, heap, finder, false);
-        return evqi_directory_add(directory, heap, finder, turn);
+bool evqi_directory_enlarge(evqi_directory **directory, evqi_heap *heap, evqi_finder finder) {
+    evqi_directory *old = *directory, *larger = add_page(old, heap);
+    if (larger) {
+        *directory = larger;
+        return true;
     }
-    const uint32_t at = d->count++;
-    set_turn(d, at, turn);
-    d->sorted += d->sorted == at && (!at || turn_is_less(d, at - 1, at));
-    d->live++;
-    *directory = d;
-    return true;
+    if (!old || old->count - old->live <= old->count / EVQI_URGENT_SHARE) return false;
+    purge(old, heap, finder, false);
+    return !evqi_directory_is_full(old) || evqi_directory_enlarge(directory, heap, finder);
 }
 
-void evqi_directory_remove(evqi_directory **directory, evqi_heap *heap, evqi_finder finder) {
+void evqi_directory_shrink(evqi_directory **directory, evqi_heap *heap, evqi_finder finder) {
     evqi_directory *d = *directory;
-    if (--d->live) {
-        if (d->count > 2 * (size_t)d->live + EVQI_TURNS_A_PAGE / 2) purge(d, heap, finder, false);
+    if (d->live) {
+        purge(d, heap, finder, false);
         return;
     }
     d->count = 0;
@@ -119,7 +114,8 @@ void evqi_directory_validate(const evqi_directory *directory, evqi_finder finder
     uint32_t live = 0;
     for (uint32_t at = 0; at < directory->count; at++) {
         const evqi_turn turn = evqi_directory_turn(directory, at);
-        const evqi_listener *listener = finder.find(finder.user, turn.id);
+        const evqi_listener *listener;
+        finder.find(finder.user, &turn.id, 1, &listener);
         EVQI_ASSERT(!listener || directory->is_stale || listener->order == turn.order);
         EVQI_ASSERT(!at || at >= directory->sorted ||
                     evqi_turn_is_before(evqi_directory_turn(directory, at - 1), turn));

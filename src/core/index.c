@@ -164,6 +164,10 @@ static size_t visit_list(const target_search *search, evqi_record *record, evq_t
     size_t passed = 0;
     for (evqi_record *next; record; record = next) {
         next = record->next_by_target;
+        if (next) {
+            EVQ_PREFETCH(next);
+            EVQ_PREFETCH(&next->link_by_target);
+        }
         if (record->target == search->target && (type == EVQ_NO_TYPE || record->type == type) &&
             (record->flags & EVQI_IS_SIFTED) == sifted) {
             search->visitor(record, search->user);

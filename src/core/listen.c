@@ -5,32 +5,30 @@ static uint64_t deliveries_begun(const evq_bus *bus) {
     return bus->delivered + bus->sent;
 }
 
-static const char *name_for_listening(const evq_bus *bus, evq_type type) {
-    return type == EVQI_ANY_TYPE ? "any event" : evqi_info_of(bus, type)->name;
+EVQ_NOINLINE static evq_listener refuse_listener(evq_bus *bus, evq_type type, evq_glue_function handler) {
+    const char *name = type == EVQI_ANY_TYPE ? "any event" : evqi_info_of(bus, type)->name;
+    if (!handler) {
+        evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot listen to %s: the handler is NULL", name);
+    } else if (bus->listeners.next_id) {
+        evqi_fail_for_memory(bus, "listen to", name);
+    } else {
+        evqi_fail(bus, EVQ_ERROR_MEMORY,
+                  "cannot listen to %s: the bus has given out all of its 2^%d listeners' ids", name,
+                  64 - EVQI_AGE_SHIFT);
+    }
+    return (evq_listener){0};
 }
 
-static evq_listener add_listener(evq_bus *bus, evq_type type, evq_target target, evq_glue_thunk thunk,
-                                 evq_glue_function handler, void *user) {
-    if (!handler) {
-        evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot listen to %s: the handler is NULL",
-                  name_for_listening(bus, type));
-        return (evq_listener){0};
-    }
+static inline evq_listener add_listener(evq_bus *bus, evq_type type, evq_target target, evq_glue_thunk thunk,
+                                        evq_glue_function handler, void *user) {
+    if (!handler) return refuse_listener(bus, type, handler);
     if (bus->deliveries_before != deliveries_begun(bus)) {
         bus->deliveries_before = deliveries_begun(bus);
         bus->first_unheard_id = bus->listeners.next_id;
     }
     evqi_listener model = {.thunk = thunk, .handler = handler, .user = user, .type = type & EVQI_ANY_TYPE};
     const evq_listener listener = {evqi_listeners_add(&bus->listeners, target, &model)};
-    if (listener.id) return listener;
-    if (bus->listeners.next_id) {
-        evqi_fail_for_memory(bus, "listen to", name_for_listening(bus, type));
-    } else {
-        evqi_fail(bus, EVQ_ERROR_MEMORY,
-                  "cannot listen to %s: the bus has given out all of its 2^%d listeners' ids",
-                  name_for_listening(bus, type), 64 - EVQI_AGE_SHIFT);
-    }
-    return listener;
+    return listener.id ? listener : refuse_listener(bus, type, handler);
 }
 
 static evq_flow call_untyped(const evq_event *event, evq_glue_function handler, void *user) {

@@ -5,21 +5,11 @@
 #include "base/check.h"
 #include "base/sort.h"
 
-/* Up to so many, a listener is found by looking at each. */
-enum { MOST_TO_SCAN = 16, HINTED_POSITIONS = 16 };
-
-static size_t array_size(size_t capacity) {
-    return sizeof(evqi_listener_array) +
-           capacity * (sizeof(evqi_listener) + (capacity > MOST_TO_SCAN ? 4 : 0));
-}
-
-static bool is_large(const evqi_listener_array *array) {
-    return evqi_chunk_size(array) > evqi_round_up(array_size(MOST_TO_SCAN), EVQI_GRAIN);
-}
+enum { HINTED_POSITIONS = 16 };
 
 static size_t capacity_of(const evqi_listener_array *array) {
     const size_t room = evqi_chunk_size(array) - sizeof *array;
-    return is_large(array) ? room / (sizeof(evqi_listener) + 4) : room / sizeof(evqi_listener);
+    return evqi_array_is_large(array) ? room / (sizeof(evqi_listener) + 4) : room / sizeof(evqi_listener);
 }
 
 static uint32_t *positions_by_id(evqi_listener_array *array) {
@@ -31,7 +21,7 @@ static bool is_before_place(const evqi_listener *listener, evq_type type, evqi_t
 }
 
 /* Call it for each position in turn. */
-static void note_hint(evqi_listener_array *array, uint32_t position) {
+static inline void note_hint(evqi_listener_array *array, uint32_t position) {
     evqi_listener *listener = &array->listeners[position];
     const evq_type type = listener->type;
     evqi_listener *hinted = evqi_array_hint(array, type);
@@ -79,7 +69,7 @@ static void swap_positions(void *items, size_t a, size_t b) {
 static void review_positions(evqi_listener_array *array) {
     array->hints = 0;
     for (uint32_t at = 0; at < array->node.count; at++) note_hint(array, at);
-    if (!is_large(array)) return;
+    if (!evqi_array_is_large(array)) return;
     id_order ids = {array->listeners, positions_by_id(array)};
     for (uint32_t at = 0; at < array->node.count; at++) ids.positions[at] = at;
     evqi_sort((evqi_sequence){&ids, id_is_less, swap_positions}, array->node.count);
@@ -103,32 +93,37 @@ static void compact(evqi_listener_array *array, evqi_heap *heap) {
     array->node.count = count;
     array->sorted = sorted;
     array->removed = 0;
-    if (count < capacity_of(array) / 4) evqi_heap_shrink(heap, array, array_size(2 * (size_t)count));
+    if (count < capacity_of(array) / 4) evqi_heap_shrink(heap, array, evqi_array_size(2 * (size_t)count));
     review_positions(array);
 }
 
+evqi_listener_array *evqi_array_create(evqi_heap *heap, evq_target target, size_t wanted) {
+    evqi_listener_array *array =
+        wanted > 1 ? evqi_heap_take(heap, evqi_array_size(wanted), EVQI_FOR_SPEED) : NULL;
+    if (!array) array = evqi_heap_take(heap, evqi_array_size(1), EVQI_FOR_BUS);
+    if (array) *array = (evqi_listener_array){.node = {.tag = array->node.tag, .key = target}};
+    return array;
+}
+
 evqi_listener_array *evqi_array_enlarge(evqi_listener_array *old, evqi_heap *heap) {
-    const size_t count = old ? old->node.count : 0;
-    if (old && count < capacity_of(old)) return old;
+    const size_t count = old->node.count;
+    EVQI_ASSERT(count == capacity_of(old));
     if (count > EVQI_LARGEST_CHUNK / (2 * sizeof(evqi_listener))) return NULL;
-    const size_t capacity = !count                  ? 1
-                            : count < 4             ? 4
-                            : count <= MOST_TO_SCAN ? 2 * count
-                                                    : count + count / 2;
-    evqi_listener_array *array = evqi_heap_take(heap, array_size(capacity), EVQI_FOR_BUS);
-    if (!array && count > 1) array = evqi_heap_take(heap, array_size(count + 1 + count / 16), EVQI_FOR_BUS);
-    if (!array && old && old->removed > count / EVQI_URGENT_SHARE) {
+    const size_t capacity = count < 4 ? 4 : count <= EVQI_MOST_TO_SCAN ? 2 * count : count + count / 2;
+    evqi_listener_array *array = evqi_heap_take(heap, evqi_array_size(capacity), EVQI_FOR_BUS);
+    if (!array) array = evqi_heap_take(heap, evqi_array_size(count + 1 + count / 16), EVQI_FOR_BUS);
+    if (!array) {
+        if (old->removed <= count / EVQI_URGENT_SHARE) return NULL;
         compact(old, heap);
         return old;
     }
-    if (!array) return NULL;
     const size_t tag_size = sizeof array->node.tag;
-    if (old) {
-        memcpy((char *)array + tag_size, (char *)old + tag_size,
-               sizeof *old + count * sizeof(evqi_listener) - tag_size);
-        if (is_large(array)) review_positions(array);
-    } else {
-        memset((char *)array + tag_size, 0, sizeof *array - tag_size);
+    memcpy((char *)array + tag_size, (char *)old + tag_size,
+           sizeof *old + count * sizeof(evqi_listener) - tag_size);
+    if (evqi_array_is_large(old)) {
+        memcpy(positions_by_id(array), positions_by_id(old), count * sizeof(uint32_t));
+    } else if (evqi_array_is_large(array)) {
+        review_positions(array);
     }
     return array;
 }
@@ -137,7 +132,7 @@ void evqi_array_append(evqi_listener_array *array, const evqi_listener *listener
     const uint32_t at = array->node.count++;
     EVQI_ASSERT(at < capacity_of(array));
     array->listeners[at] = *listener;
-    if (is_large(array)) positions_by_id(array)[at] = at;
+    if (evqi_array_is_large(array)) positions_by_id(array)[at] = at;
     array->sorted += array->sorted == at && (!at || listener_is_less(array->listeners, at - 1, at));
     note_hint(array, at);
 }
@@ -159,16 +154,18 @@ void evqi_array_set_order(evqi_listener_array *array, evqi_listener *listener, i
 /* ---- Finding ---- */
 
 evqi_listener *evqi_array_find(evqi_listener_array *array, uint64_t id) {
-    evqi_listener *listener = &array->listeners[array->node.count - 1];
-    if (is_large(array)) {
+    evqi_listener *listener = array->listeners, *end = listener + array->node.count;
+    if (evqi_array_is_large(array)) {
         const uint32_t *positions = positions_by_id(array);
         for (uint32_t count = array->node.count; count > 1; count -= count / 2)
             positions += array->listeners[positions[count / 2]].id <= id ? count / 2 : 0;
-        listener = &array->listeners[*positions];
-    } else {
-        while (listener->id != id && listener != array->listeners) listener--;
+        listener += *positions;
+        end = listener + 1;
     }
-    return listener->id == id && !(listener->flags & EVQI_IS_REMOVED) ? listener : NULL;
+    for (; listener != end; listener++) {
+        if (listener->id == id) return listener->flags & EVQI_IS_REMOVED ? NULL : listener;
+    }
+    return NULL;
 }
 
 /* The first listener of a span that is not before a place. */
@@ -186,7 +183,7 @@ static evqi_listener *first_from(evqi_span span, evq_type type, evqi_turn turn) 
 
 evqi_span evqi_array_search(evqi_listener_array *array, evq_type type, evqi_turn after) {
     evqi_span span = {array->listeners, array->listeners + array->sorted};
-    if (array->sorted <= MOST_TO_SCAN && !after.id) {
+    if (array->sorted <= EVQI_MOST_TO_SCAN && !after.id) {
         const evqi_listener *end = span.end;
         evqi_listener *hinted = evqi_array_hint(array, type);
         span.at = hinted < end ? hinted : span.end; /* none with its low bits comes before that */

@@ -55,8 +55,14 @@ typedef struct evqi_span {
     evqi_listener *at, *end;
 } evqi_span;
 
-/* An array with room for one more than `old` has, and a copy of all that is in it; `old` may be NULL. It
- * returns `old` if that has or can be given the room, and NULL if there is no memory. */
+/* Up to so many, a listener is found by looking at each. */
+enum { EVQI_MOST_TO_SCAN = 16 };
+
+/* An empty array with room for `wanted` listeners, or at least for one, or NULL. */
+evqi_listener_array *evqi_array_create(evqi_heap *heap, evq_target target, size_t wanted);
+
+/* An array with room for one more than `old`, which is full, and a copy of all that is in it. It returns
+ * `old` if only that can be given the room, and NULL if there is no memory. */
 evqi_listener_array *evqi_array_enlarge(evqi_listener_array *old, evqi_heap *heap);
 
 /* There must be room, and it must be the newest. */
@@ -80,6 +86,26 @@ size_t evqi_array_validate(evqi_listener_array *array);
 
 /* The turn before every listener's. */
 #define EVQI_FIRST_TURN ((evqi_turn){0, INT32_MIN})
+
+static inline size_t evqi_array_size(size_t capacity) {
+    return sizeof(evqi_listener_array) +
+           capacity * (sizeof(evqi_listener) + (capacity > EVQI_MOST_TO_SCAN ? 4 : 0));
+}
+
+static inline bool evqi_array_is_large(const evqi_listener_array *array) {
+    return evqi_chunk_size(array) > evqi_round_up(evqi_array_size(EVQI_MOST_TO_SCAN), EVQI_GRAIN);
+}
+
+static inline bool evqi_array_is_full(const evqi_listener_array *array) {
+    return evqi_array_size((size_t)array->node.count + 1) > evqi_chunk_size(array);
+}
+
+/* Brings the start of an array into the cache, all at once. It may be NULL. */
+static inline void evqi_array_fetch(const evqi_keyed *array) {
+    enum { LINE = 64 };
+    for (uintptr_t line = 0; line < 4; line++)
+        EVQ_PREFETCH((const void *)((uintptr_t)array + line * LINE)); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 static inline bool evqi_array_is_sorted(const evqi_listener_array *array) {
     return array->sorted == array->node.count;

@@ -29,33 +29,41 @@ void evqi_listeners_init(evqi_listeners *listeners, evqi_types *types, evqi_heap
 
 /* ---- Finding ---- */
 
-evqi_found evqi_listeners_find(evqi_listeners *listeners, uint64_t id) {
-    const uint32_t where = id % ON_ALL;
-    if (id & ON_ALL) {
-        const bool is_type = where == EVQI_ANY_TYPE || where < listeners->types->count;
-        evqi_listener_array *array = is_type ? evqi_audience_of(listeners, where)->general : NULL;
-        return (evqi_found){array ? evqi_array_find(array, id) : NULL, array};
-    }
+/* The first chain that the target of the listener with this id can be in. */
+static evqi_keyed **first_chain(const evqi_table *table, uint64_t id) {
+    return &table->chains[id << (64 - WHERE_BITS) >> table->shift];
+}
+
+static inline evqi_found find_on_target(const evqi_table *table, uint64_t id) {
     /* Only a table of over a million chains has several for these bits. */
-    const evqi_table *table = &listeners->targets;
-    const uint64_t lowest_hash = (uint64_t)where << (64 - WHERE_BITS);
-    evqi_keyed **last = &table->chains[(lowest_hash | UINT64_MAX >> WHERE_BITS) >> table->shift];
-    for (evqi_keyed **chain = &table->chains[lowest_hash >> table->shift]; chain <= last; chain++) {
+    evqi_keyed **chain = first_chain(table, id), **last = chain + (UINT64_MAX >> WHERE_BITS >> table->shift);
+    do {
         for (evqi_keyed *node = *chain; node; node = node->next) {
-            if (evqi_hash_bits(node->key) >> (64 - WHERE_BITS) != where) continue;
+            if (evqi_hash_bits(node->key) >> (64 - WHERE_BITS) != id % ON_ALL) continue;
             evqi_listener *listener = evqi_array_find((evqi_listener_array *)node, id);
             if (listener) return (evqi_found){listener, (evqi_listener_array *)node};
         }
-    }
+    } while (chain++ != last);
     return (evqi_found){NULL, NULL};
 }
 
-static evqi_listener *find_for_directory(void *listeners, uint64_t id) {
-    return evqi_listeners_find(listeners, id).listener;
+evqi_found evqi_listeners_find(evqi_listeners *listeners, uint64_t id) {
+    if (!(id & ON_ALL)) return find_on_target(&listeners->targets, id);
+    const uint32_t type = id % ON_ALL;
+    const bool is_type = type == EVQI_ANY_TYPE || type < listeners->types->count;
+    evqi_listener_array *array = is_type ? evqi_audience_of(listeners, type)->general : NULL;
+    return (evqi_found){array ? evqi_array_find(array, id) : NULL, array};
+}
+
+static void find_for_directory(void *targets, const uint64_t *ids, uint32_t count,
+                               const evqi_listener **found) {
+    const evqi_table table = *(const evqi_table *)targets;
+    for (uint32_t at = 0; at < count; at++) evqi_array_fetch(*first_chain(&table, ids[at]));
+    for (uint32_t at = 0; at < count; at++) found[at] = find_on_target(&table, ids[at]).listener;
 }
 
 evqi_finder evqi_listeners_finder(evqi_listeners *listeners) {
-    return (evqi_finder){find_for_directory, listeners};
+    return (evqi_finder){find_for_directory, &listeners->targets};
 }
 
 /* ---- Extras ---- */
@@ -64,7 +72,7 @@ static evqi_extras *extras_of(const evqi_listeners *listeners, const evqi_listen
     return listener->thunk == listeners->extras_thunk ? listener->user : NULL;
 }
 
-static bool stock_extras(evqi_listeners *listeners) {
+static inline bool stock_extras(evqi_listeners *listeners) {
     if (!listeners->spare)
         listeners->spare = evqi_heap_take(listeners->heap, sizeof(evqi_extras), EVQI_FOR_BUS);
     return listeners->spare != NULL;
@@ -167,32 +175,58 @@ static void review_audience(evqi_listeners *listeners, evq_type type) {
     audience->lists = lists_of(listeners, audience, type);
 }
 
+/* The array for a new listener, with room for it, or NULL. `old` is the one that there is, or NULL. */
+static evqi_listener_array *make_room(evqi_listeners *listeners, evqi_audience *audience, evq_target target,
+                                      evqi_listener_array *old) {
+    /* Targets tend to be alike, so a new one has room for as many listeners as the last was given. */
+    enum { MOST_TO_EXPECT = 4 };
+    const bool is_general = target == EVQ_ALL;
+    const size_t expected = is_general                               ? 1
+                            : listeners->last_count < MOST_TO_EXPECT ? listeners->last_count
+                                                                     : MOST_TO_EXPECT;
+    evqi_listener_array *array =
+        old ? evqi_array_enlarge(old, listeners->heap) : evqi_array_create(listeners->heap, target, expected);
+    if (!array || array == old) return array;
+    if (is_general) {
+        audience->general = array;
+    } else if (old) {
+        evqi_table_relink(&array->node);
+    } else {
+        evqi_table_add(&listeners->targets, listeners->heap, &array->node);
+    }
+    evqi_heap_give(listeners->heap, old);
+    return array;
+}
+
+static void drop_array(evqi_listeners *listeners, evqi_audience *audience, evqi_listener_array *array) {
+    if (array->node.key == EVQ_ALL) {
+        audience->general = NULL;
+    } else {
+        evqi_table_remove(&listeners->targets, listeners->heap, &array->node);
+    }
+    evqi_heap_give(listeners->heap, array);
+}
+
 uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_listener *model) {
     const bool is_general = target == EVQ_ALL;
     evqi_audience *audience = evqi_audience_of(listeners, model->type);
     if (!listeners->next_id || !stock_extras(listeners)) return 0;
-    model->id = listeners->next_id |
-                (is_general ? ON_ALL | (uint64_t)model->type : evqi_hash_bits(target) >> (64 - WHERE_BITS));
-
-    evqi_listener_array *old = is_general ? audience->general : evqi_listeners_on(listeners, target);
-    evqi_listener_array *array = evqi_array_enlarge(old, listeners->heap);
     listeners->version++;
+    evqi_listener_array *array = is_general ? audience->general : evqi_listeners_on(listeners, target);
+    if (!array || evqi_array_is_full(array)) array = make_room(listeners, audience, target, array);
     if (!array) return 0;
-    if (!is_general && !evqi_directory_add(&audience->targeted, listeners->heap,
-                                           evqi_listeners_finder(listeners), evqi_turn_of(model))) {
-        if (array != old) evqi_heap_give(listeners->heap, array);
-        return 0;
-    }
-    if (array != old) {
-        array->node.key = target;
-        if (is_general) {
-            audience->general = array;
-        } else if (old) {
-            evqi_table_relink(&array->node);
-        } else {
-            evqi_table_add(&listeners->targets, listeners->heap, &array->node);
+
+    if (is_general) {
+        model->id = listeners->next_id | ON_ALL | model->type;
+    } else {
+        if ((!audience->targeted || evqi_directory_is_full(audience->targeted)) &&
+            !evqi_directory_enlarge(&audience->targeted, listeners->heap, evqi_listeners_finder(listeners))) {
+            if (!array->node.count) drop_array(listeners, audience, array);
+            return 0;
         }
-        evqi_heap_give(listeners->heap, old);
+        model->id = listeners->next_id | evqi_hash_bits(target) >> (64 - WHERE_BITS);
+        evqi_directory_append(audience->targeted, evqi_turn_of(model));
+        listeners->last_count = array->node.count + 1;
     }
     evqi_array_append(array, model);
     if (!(audience->lists & (is_general ? EVQI_HAS_GENERAL : EVQI_HAS_TARGETED)))
@@ -203,32 +237,28 @@ uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_l
 }
 
 /* Does the rest for a listener that can no longer be found. */
-static void see_off(evqi_listeners *listeners, const evqi_listener *listener) {
+static inline void see_off(evqi_listeners *listeners, const evqi_listener *listener) {
     evqi_extras *extras = extras_of(listeners, listener);
     if (extras) {
         extras->id = 0;
         change_owner(listeners, extras, EVQ_ALL);
         unsettle(listeners, extras);
     }
-    evqi_audience *audience = evqi_audience_of(listeners, listener->type);
-    const bool is_general = listener->id & ON_ALL;
-    if (!is_general)
-        evqi_directory_remove(&audience->targeted, listeners->heap, evqi_listeners_finder(listeners));
-    if (is_general || !audience->targeted) review_audience(listeners, listener->type);
     listeners->count--;
     listeners->version++;
+    evqi_audience *audience = evqi_audience_of(listeners, listener->type);
+    if (!(listener->id & ON_ALL)) {
+        audience->targeted->live--;
+        if (!evqi_directory_is_wasteful(audience->targeted)) return;
+        evqi_directory_shrink(&audience->targeted, listeners->heap, evqi_listeners_finder(listeners));
+    }
+    review_audience(listeners, listener->type);
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_found found) {
     const evqi_listener listener = *found.listener;
-    if (!evqi_array_remove(found.array, listeners->heap, found.listener)) {
-        if (listener.id & ON_ALL) {
-            evqi_audience_of(listeners, listener.type)->general = NULL;
-        } else {
-            evqi_table_remove(&listeners->targets, listeners->heap, &found.array->node);
-        }
-        evqi_heap_give(listeners->heap, found.array);
-    }
+    if (!evqi_array_remove(found.array, listeners->heap, found.listener))
+        drop_array(listeners, evqi_audience_of(listeners, listener.type), found.array);
     see_off(listeners, &listener);
 }
 

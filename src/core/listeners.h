@@ -25,6 +25,7 @@ typedef struct evqi_listeners {
     struct evqi_extras *spare;     /* so that a listener that has just been added can always have extras */
     evqi_table owners;             /* of extras */
     size_t count;
+    uint32_t last_count; /* in the array of the target that was last listened to */
     bool may_have_releases;
     evqi_types *types;
     evqi_heap *heap;
