@@ -29,12 +29,14 @@ EVQ_API evq_listener evq_glue_on(evq_bus *bus, uint64_t key, const char *name, e
 
 /* ---- Posting in steps, so that arguments go from registers straight into the queue ---- */
 
-/* These return where a post's arguments go, or NULL if there is nothing to write. `extra` is the room that
- * strings need after them. If the bus's head then has no `posted` handle, evq_glue_finish has to follow. */
-EVQ_API void *evq_glue_begin(evq_bus *bus, uint64_t key, const char *name, evq_target target, size_t extra,
-                             const evq_when *when);
-EVQ_API void *evq_glue_begin_after(evq_bus *bus, uint64_t key, const char *name, evq_target target,
-                                   size_t extra, evq_time delay);
+/* Returns where a post's arguments go, or NULL if there is nothing to write. `extra` is the room that strings
+ * need after them. If the bus's head then has no `posted` handle, evq_glue_finish has to follow. */
+EVQ_API void *evq_glue_begin(evq_bus *bus, uint64_t key, evq_target target, size_t extra,
+                             const evq_when *when, const char *name);
+
+/* The same for a plain evq_after. */
+EVQ_API void *evq_glue_begin_after(evq_bus *bus, uint64_t key, evq_target target, size_t extra,
+                                   evq_time delay, const char *name);
 
 /* `args` is what those returned. */
 EVQ_API evq_handle evq_glue_finish(evq_bus *bus, const void *args);
@@ -43,12 +45,17 @@ typedef struct evq_glue_place {
     void *args;
 } evq_glue_place;
 
-/* A `when` is nearly always a constant, so only one of these calls is compiled. */
+/* A `when` is nearly always a constant, so only one call is compiled. It is copied by members, or a compiler
+ * builds it in memory and then waits to read it back. */
 EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve(evq_bus *bus, uint64_t key, const char *name,
                                                   evq_target target, size_t extra, evq_when when) {
-    const evq_glue_place place = {when.flags
-                                      ? evq_glue_begin(bus, key, name, target, extra, &when)
-                                      : evq_glue_begin_after(bus, key, name, target, extra, when.time)};
+    evq_glue_place place;
+    if (when.flags) {
+        const evq_when copy = {when.time, when.period, when.sender, when.priority, when.phase, when.flags};
+        place.args = evq_glue_begin(bus, key, target, extra, &copy, name);
+    } else {
+        place.args = evq_glue_begin_after(bus, key, target, extra, when.time, name);
+    }
     return place;
 }
 

@@ -20,7 +20,7 @@ static inline uint32_t evqi_hash(uint64_t number, uint32_t size) {
  * side by side, so adding them stays in the cache. They are stretched by about a fiftieth, or those that
  * survive at a regular stride would collide. When the size doubles, places split and never join. */
 static inline uint32_t evqi_hash_serial(uint64_t serial, uint32_t mask) {
-    return (uint32_t)(serial * UINT64_C(0x10534b6a9) >> 32) & mask;
+    return (uint32_t)(serial * 0x414d2dab >> 30) & mask;
 }
 
 /* Every bit of the result depends on every bit of `number`, and no two numbers give the same. */

@@ -72,7 +72,8 @@ evq_status evqi_batch_add(evqi_batch *batch, const evqi_entry *entry, evq_error 
     if (status != EVQ_OK) return status;
     const evqi_type *type = &bus->types.slots[entry->type];
     evqi_record *record =
-        evqi_pool_take(&bus->queue.pool, evqi_queue_record_size(type, entry, args_size - info->args.size));
+        evqi_pool_take(&bus->queue.pool, evqi_queue_record_size(type, evqi_entry_needs_tail(entry),
+                                                                args_size - info->args.size));
     if (!record) {
         return evqi_error_set(error, EVQ_ERROR_MEMORY,
                               "no memory for %s after %zu events, beside the %zu that are pending now",

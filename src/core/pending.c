@@ -36,33 +36,42 @@ bool evq_get_pending(evq_bus *bus, evq_handle handle, evq_pending *pending) {
 
 /* ---- Moving one ---- */
 
-EVQ_NOINLINE static void observe_change(evq_bus *bus, const evqi_entry *entry, evqi_call_kind kind,
+EVQ_NOINLINE static void observe_change(evq_bus *bus, const evqi_record *record, evqi_call_kind kind,
                                         const evq_when *when) {
-    if (kind == EVQI_CALL_RESCHEDULE) evqi_runaway_note(bus, entry->type);
-    evqi_observe_call(bus, &(evqi_call){.kind = kind, .handle = {entry->handle}, .when = *when});
+    if (kind == EVQI_CALL_RESCHEDULE) evqi_runaway_note(bus, record->type);
+    evqi_observe_call(bus, &(evqi_call){.kind = kind, .handle = {record->handle}, .when = *when});
 }
 
-/* Stores the changed entry, behind everything else in the order of posting. */
-EVQ_ALWAYS_INLINE evq_status change_pending(evq_bus *bus, evqi_record *record, evqi_entry *entry,
-                                            evqi_call_kind kind, const evq_when *when) {
-    entry->order = bus->queue.serial;
-    if (!evqi_queue_change(&bus->queue, record, entry))
-        return evqi_fail_for_memory(bus, "reschedule", evqi_info_of(bus, entry->type)->name);
-    bus->queue.serial++;
-    if (evqi_is_observed(bus)) observe_change(bus, entry, kind, when);
+/* Puts back a record that has been detached and changed, behind everything else in the order of posting. */
+EVQ_ALWAYS_INLINE evq_status end_change(evq_bus *bus, evqi_record *record, evqi_call_kind kind,
+                                        const evq_when *when) {
+    record->order = bus->queue.serial++;
+    evqi_queue_attach(&bus->queue, record);
+    if (evqi_is_observed(bus)) observe_change(bus, record, kind, when);
     return EVQ_OK;
 }
 
+EVQ_ALWAYS_INLINE evq_status post_again(evq_bus *bus, evqi_record *record, const evq_when *when,
+                                        evqi_call_kind kind, const char *verb) {
+    const evq_type type = record->type;
+    evq_phase phase = record->phase;
+    evq_time time;
+    if (!evqi_when_resolve(bus, when, &phase, &time)) return evqi_refuse_when(bus, type, phase, when, verb);
+    if (EVQ_UNLIKELY(evqi_when_needs_tail(when)) && !(record->flags & EVQI_HAS_TAIL)) {
+        record = evqi_queue_add_tail(&bus->queue, record);
+        if (!record) return evqi_fail_for_memory(bus, verb, evqi_info_of(bus, type)->name);
+    }
+    evqi_queue_detach(&bus->queue, record);
+    evqi_when_apply(when, record, record->flags & (EVQI_HAS_TAIL | EVQI_IS_SIFTED), phase, time);
+    return end_change(bus, record, kind, when);
+}
+
 evq_status evq_reschedule(evq_bus *bus, evq_handle handle, evq_when when) {
-    if (EVQ_UNLIKELY(when.flags & (EVQ_WHEN_REPLACING | EVQ_WHEN_UNIQUE)) && bus)
+    if (!evqi_check_bus(bus, __func__)) return EVQ_ERROR_ARGUMENT;
+    if (EVQ_UNLIKELY(when.flags & (EVQ_WHEN_REPLACING | EVQ_WHEN_UNIQUE)))
         return evqi_fail(bus, EVQ_ERROR_ARGUMENT, "evq_reschedule: only a post can be replacing or unique");
-    evqi_record *record;
-    evqi_entry entry;
-    const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
-    if (status != EVQ_OK) return status;
-    if (!evqi_apply_when(bus, &when, &entry))
-        return evqi_refuse_when(bus, entry.type, entry.phase, &when, "reschedule");
-    return change_pending(bus, record, &entry, EVQI_CALL_RESCHEDULE, &when);
+    evqi_record *record = evqi_queue_find(&bus->queue, handle.id);
+    return record ? post_again(bus, record, &when, EVQI_CALL_RESCHEDULE, "reschedule") : EVQ_STALE;
 }
 
 evq_status evq_pause(evq_bus *bus, evq_handle handle) {
@@ -70,9 +79,11 @@ evq_status evq_pause(evq_bus *bus, evq_handle handle) {
     evqi_entry entry;
     const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status != EVQ_OK || evqi_entry_is_paused(&entry)) return status;
-    entry.time = evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
-    entry.state = entry.state == EVQI_HELD ? EVQI_PAUSED_HELD : EVQI_PAUSED;
-    return change_pending(bus, record, &entry, EVQI_CALL_PAUSE, &(evq_when){0});
+    evqi_queue_detach(&bus->queue, record);
+    record->time = evqi_entry_time_left(&entry, bus->phases[entry.phase].clock);
+    record->flags |= EVQI_IS_PAUSED;
+    if (entry.state != EVQI_HELD) record->flags &= (uint8_t)~EVQI_IS_NEXT_FRAME;
+    return end_change(bus, record, EVQI_CALL_PAUSE, &(evq_when){0});
 }
 
 evq_status evq_resume(evq_bus *bus, evq_handle handle) {
@@ -81,9 +92,7 @@ evq_status evq_resume(evq_bus *bus, evq_handle handle) {
     const evq_status status = find_pending(bus, handle, __func__, &record, &entry);
     if (status != EVQ_OK || !evqi_entry_is_paused(&entry)) return status;
     const evq_when when = evqi_when_of(&entry, entry.time);
-    if (!evqi_apply_when(bus, &when, &entry))
-        return evqi_refuse_when(bus, entry.type, entry.phase, &when, "resume");
-    return change_pending(bus, record, &entry, EVQI_CALL_RESUME, &when);
+    return post_again(bus, record, &when, EVQI_CALL_RESUME, "resume");
 }
 
 /* ---- Moving a target's ----

@@ -38,7 +38,7 @@ void evqi_pool_give_all(evqi_pool *pool, evqi_list *list);
 /* A spare record, or NULL. `size` is a multiple of a grain. */
 static inline evqi_record *evqi_pool_take_spare(evqi_pool *pool, size_t size) {
     const size_t grains = size / EVQI_GRAIN;
-    evqi_record *record = EVQ_LIKELY(grains < EVQI_POOL_SIZES) ? pool->spare[grains] : NULL;
+    evqi_record *record = EVQ_LIKELY(size <= EVQI_LARGEST_POOLED) ? pool->spare[grains] : NULL;
     if (EVQ_LIKELY(record)) pool->spare[grains] = record->next;
     return record;
 }

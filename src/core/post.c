@@ -46,38 +46,37 @@ EVQ_NOINLINE static evqi_record *take_new_record(evq_bus *bus, const evqi_type *
     return record;
 }
 
-EVQ_ALWAYS_INLINE evqi_entry new_entry(const evqi_type *type, evq_target target) {
-    return (evqi_entry){.type = type->number,
-                        .phase = type->phase,
-                        .priority = type->priority,
-                        .target = target,
-                        .sender = EVQ_NO_SENDER};
-}
-
-EVQ_ALWAYS_INLINE void fill_post(evq_bus *bus, const evqi_type *type, evqi_record *record,
-                                 evqi_entry *entry) {
-    bus->port.head.posted.id = entry->handle = entry->order = bus->queue.serial;
-    evqi_queue_fill(record, type, entry);
+EVQ_ALWAYS_INLINE void fill_record(evq_bus *bus, const evqi_type *type, evqi_record *record,
+                                   evq_target target, uint8_t padding) {
+    record->type = type->number;
+    record->priority = type->priority;
+    record->target = target;
+    record->padding = padding;
+    bus->port.head.posted.id = record->handle = record->order = bus->queue.serial;
     bus->posted++;
 }
 
 /* `extra` is the room for strings and arrays. */
 EVQ_NOINLINE static void *reserve_record(evq_bus *bus, const evqi_type *type, evq_target target, size_t extra,
                                          const evq_when *when) {
-    evqi_entry entry = new_entry(type, target);
-    if (!evqi_apply_when(bus, when, &entry)) {
-        evqi_refuse_when(bus, entry.type, entry.phase, when, "post");
+    evq_phase phase = type->phase;
+    evq_time time;
+    if (EVQ_UNLIKELY(!evqi_when_resolve(bus, when, &phase, &time))) {
+        evqi_refuse_when(bus, type->number, phase, when, "post");
         return nowhere(bus, 0);
     }
-    if (when->flags & EVQ_WHEN_UNIQUE) {
+    if (EVQ_UNLIKELY(when->flags & EVQ_WHEN_UNIQUE)) {
         const evq_handle twin = find_twin(bus, type->number, target);
         if (twin.id) return nowhere(bus, twin.id);
     }
-    const size_t size = evqi_queue_record_size(type, &entry, extra);
+    const bool has_tail = evqi_when_needs_tail(when);
+    const size_t size = evqi_queue_record_size(type, has_tail, extra);
     evqi_record *record = evqi_pool_take_spare(&bus->queue.pool, size);
-    if (!record && !(record = take_new_record(bus, type, size, extra))) return nowhere(bus, 0);
-    fill_post(bus, type, record, &entry);
-    if (when->flags & EVQ_WHEN_REPLACING || evqi_is_observed(bus)) {
+    if (EVQ_UNLIKELY(!record) && !(record = take_new_record(bus, type, size, extra))) return nowhere(bus, 0);
+    fill_record(bus, type, record, target, evqi_queue_padding(type, record));
+    if (has_tail) evqi_record_tail(record)->sender = EVQ_NO_SENDER;
+    evqi_when_apply(when, record, has_tail ? EVQI_HAS_TAIL : 0U, phase, time);
+    if (EVQ_UNLIKELY(when->flags & EVQ_WHEN_REPLACING) || evqi_is_observed(bus)) {
         bus->unfinished = record;
         bus->unfinished_when = *when;
         bus->port.head.posted.id = 0;
@@ -85,6 +84,63 @@ EVQ_NOINLINE static void *reserve_record(evq_bus *bus, const evqi_type *type, ev
         evqi_queue_post(&bus->queue, record);
     }
     return evqi_record_args(record);
+}
+
+EVQ_NOINLINE static void *place_timer(evqi_phase *phase, evqi_record *record) {
+    evqi_timeline_place(&phase->timeline, record, phase->clock);
+    return evqi_record_args(record);
+}
+
+/* Makes `when` out of its parts, which can stay in registers until now. */
+EVQ_NOINLINE static void *reserve_plain_record(evq_bus *bus, const evqi_type *type, evq_target target,
+                                               size_t extra, evq_time time, uint64_t options) {
+    const evq_when when = {.time = time, .priority = (int32_t)(options >> 32), .flags = (uint16_t)options};
+    return reserve_record(bus, type, target, extra, &when);
+}
+
+/* The same steps, for a post with none but the PLAIN_OPTIONS that finds a spare record. Each call here is a
+ * tail call, so that few registers have to be saved. */
+enum { PLAIN_OPTIONS = EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY };
+
+EVQ_ALWAYS_INLINE void *reserve_spare(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
+                                      evq_when when) {
+    evqi_queue *queue = &bus->queue;
+    evqi_phase *phase = &queue->phases[type->phase];
+    evq_time time;
+    evqi_record *record;
+    if (EVQ_UNLIKELY(bus->port.head.is_observed | type->is_padded) ||
+        EVQ_UNLIKELY(queue->pending >= queue->review_at) || !evqi_when_time(&when, phase->clock, &time) ||
+        EVQ_UNLIKELY(
+            !(record = evqi_pool_take_spare(&queue->pool, evqi_queue_record_size(type, false, extra)))))
+        return reserve_plain_record(bus, type, target, extra, when.time,
+                                    (uint64_t)when.priority << 32 | when.flags);
+    fill_record(bus, type, record, target, 0);
+    evqi_when_apply(&when, record, 0, type->phase, time);
+    if (EVQ_UNLIKELY(!evqi_queue_try_post(queue, type, phase, record))) return place_timer(phase, record);
+    return (char *)record + EVQI_RECORD_SIZE;
+}
+
+/* It is compiled once for each place that an event can wait in, since each needs only a part of it. */
+
+EVQ_NOINLINE static void *reserve_now(evq_bus *bus, evqi_type *type, evq_target target, size_t extra) {
+    return reserve_spare(bus, type, target, extra, evq_asap());
+}
+
+EVQ_NOINLINE static void *reserve_next_frame(evq_bus *bus, evqi_type *type, evq_target target, size_t extra) {
+    return reserve_spare(bus, type, target, extra, evq_next_frame());
+}
+
+EVQ_NOINLINE static void *reserve_later(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
+                                        evq_time delay) {
+    EVQ_ASSUME(delay > 0);
+    return reserve_spare(bus, type, target, extra, evq_after(delay));
+}
+
+EVQ_NOINLINE static void *reserve_plain(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
+                                        const evq_when *when) {
+    const evq_when plain = {
+        .time = when->time, .priority = when->priority, .flags = when->flags & PLAIN_OPTIONS};
+    return reserve_spare(bus, type, target, extra, plain);
 }
 
 evq_handle evq_glue_finish(evq_bus *bus, const void *args) {
@@ -100,74 +156,6 @@ evq_handle evq_glue_finish(evq_bus *bus, const void *args) {
     evqi_queue_post(&bus->queue, record);
     if (evqi_is_observed(bus)) evqi_observe_post(bus, record, &bus->unfinished_when);
     return handle;
-}
-
-/* ---- The same steps, while none of them has to call out ----
- *
- * Every call here is a tail call, so that no register is saved. */
-
-EVQ_NOINLINE static void *place_timer(evqi_phase *phase, evqi_record *record) {
-    evqi_timeline_place(&phase->timeline, record, phase->clock);
-    return evqi_record_args(record);
-}
-
-EVQ_NOINLINE static void *add_timer(evq_bus *bus, evqi_type *type, evqi_phase *phase, evqi_record *record) {
-    evqi_index_add(&bus->queue.index, type, record);
-    if (EVQ_UNLIKELY(record->flags & EVQI_IS_NEXT_FRAME)) {
-        evqi_bag_add(&phase->held, record);
-    } else if (!evqi_timeline_try_add(&phase->timeline, record, phase->clock)) {
-        return place_timer(phase, record);
-    }
-    return evqi_record_args(record);
-}
-
-/* Applies `when`, and takes a spare record. NULL, with nothing changed, if reserve_record has more to do. */
-EVQ_ALWAYS_INLINE evqi_record *try_take(evq_bus *bus, const evqi_type *type, size_t extra, evq_when when,
-                                        evqi_entry *entry) {
-    if (EVQ_UNLIKELY(when.flags & (EVQ_WHEN_UNIQUE | EVQ_WHEN_REPLACING)) || evqi_is_observed(bus) ||
-        EVQ_UNLIKELY(bus->queue.pending >= bus->queue.review_at) || !evqi_apply_when(bus, &when, entry))
-        return NULL;
-    return evqi_pool_take_spare(&bus->queue.pool, evqi_queue_record_size(type, entry, extra));
-}
-
-EVQ_ALWAYS_INLINE void *enqueue(evq_bus *bus, evqi_type *type, evqi_record *record, evqi_entry *entry) {
-    evqi_phase *phase = &bus->queue.phases[entry->phase];
-    const bool is_held = entry->state == EVQI_HELD, is_due = entry->time == phase->clock;
-    fill_post(bus, type, record, entry);
-    evqi_queue_count_post(&bus->queue);
-    if (evqi_phase_try_append(phase, record, is_held, is_due, entry->priority))
-        return evqi_record_args(record);
-    return add_timer(bus, type, phase, record);
-}
-
-/* `flags` are those of `when`. The more a compiler knows of them, the less of this it keeps. */
-EVQ_ALWAYS_INLINE void *reserve_as(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                   const evq_when *when, unsigned flags) {
-    evqi_entry entry = new_entry(type, target);
-    evq_when known = *when;
-    known.flags = (uint16_t)flags;
-    evqi_record *record = try_take(bus, type, extra, known, &entry);
-    return EVQ_LIKELY(record) ? enqueue(bus, type, record, &entry)
-                              : reserve_record(bus, type, target, extra, when);
-}
-
-/* The options that need no tail and no check. */
-enum { SIMPLE_OPTIONS = EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME | EVQ_WHEN_PRIORITY };
-
-EVQ_NOINLINE static void *reserve_simply(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                         const evq_when *when) {
-    return reserve_as(bus, type, target, extra, when, when->flags & SIMPLE_OPTIONS);
-}
-
-EVQ_NOINLINE static void *reserve_with_options(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                               const evq_when *when) {
-    return reserve_as(bus, type, target, extra, when, when->flags);
-}
-
-EVQ_ALWAYS_INLINE void *reserve_on_bus(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                       const evq_when *when) {
-    return when->flags & ~SIMPLE_OPTIONS ? reserve_with_options(bus, type, target, extra, when)
-                                         : reserve_simply(bus, type, target, extra, when);
 }
 
 /* ---- For a bus or a worker ----
@@ -193,15 +181,14 @@ static evqi_type *enter_by_key(evq_bus *bus, uint64_t key, const char *name) {
 /* `type` is NULL if it has been refused. */
 static void *reserve_anywhere(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
                               const evq_when *when) {
-    if (type && !bus->port.is_worker) return reserve_on_bus(bus, type, target, extra, when);
+    if (type && !bus->port.is_worker) return reserve_record(bus, type, target, extra, when);
     void *args = nowhere(bus, 0);
     if (type) {
-        evqi_entry entry = new_entry(type, target);
         const size_t size = evqi_info_of(bus, type->number)->args.size + extra;
-        if (evqi_apply_options(bus->port.bus, when, &entry)) {
+        if (evqi_when_has_valid_options(bus->port.bus, when)) {
             args = bus->port.worker_calls->reserve(bus, type, target, size, when);
         } else {
-            evqi_refuse_when(bus, entry.type, entry.phase, when, "post");
+            evqi_refuse_when(bus, type->number, type->phase, when, "post");
         }
     }
     if (!args) abandon_post(bus);
@@ -226,58 +213,35 @@ static evq_handle post_by_tables(evq_bus *bus, evqi_type *type, evq_target targe
     return evq_glue_commit(bus, place);
 }
 
-EVQ_NOINLINE static void *reserve_by_key(evq_bus *bus, uint64_t key, const char *name, evq_target target,
-                                         size_t extra, const evq_when *when) {
+EVQ_NOINLINE static void *reserve_by_key(evq_bus *bus, uint64_t key, evq_target target, size_t extra,
+                                         const evq_when *when, const char *name) {
     return bus ? reserve_anywhere(bus, enter_by_key(bus, key, name), target, extra, when) : NULL;
+}
+
+EVQ_NOINLINE static void *reserve_by_key_after(evq_bus *bus, uint64_t key, evq_target target, size_t extra,
+                                               evq_time delay, const char *name) {
+    const evq_when when = evq_after(delay);
+    return reserve_by_key(bus, key, target, extra, &when, name);
 }
 
 /* NULL for anything but a bus that has the key. */
 EVQ_ALWAYS_INLINE evqi_type *type_on_bus(const evq_bus *bus, uint64_t key) {
-    if (EVQ_UNLIKELY(!bus || bus->port.is_worker)) return NULL;
-    return evqi_types_find(&bus->types, key);
+    return EVQ_UNLIKELY(!bus || bus->port.is_worker) ? NULL : evqi_types_find(&bus->types, key);
 }
 
-void *evq_glue_begin(evq_bus *bus, uint64_t key, const char *name, evq_target target, size_t extra,
-                     const evq_when *when) {
+void *evq_glue_begin(evq_bus *bus, uint64_t key, evq_target target, size_t extra, const evq_when *when,
+                     const char *name) {
     evqi_type *type = type_on_bus(bus, key);
-    return EVQ_LIKELY(type) ? reserve_on_bus(bus, type, target, extra, when)
-                            : reserve_by_key(bus, key, name, target, extra, when);
+    if (EVQ_UNLIKELY(!type)) return reserve_by_key(bus, key, target, extra, when, name);
+    if (when->flags == EVQ_WHEN_NEXT_FRAME) return reserve_next_frame(bus, type, target, extra);
+    return when->flags & ~PLAIN_OPTIONS ? reserve_record(bus, type, target, extra, when)
+                                        : reserve_plain(bus, type, target, extra, when);
 }
 
-EVQ_NOINLINE static void *reserve_by_key_after(evq_bus *bus, uint64_t key, const char *name,
-                                               evq_target target, size_t extra, evq_time delay) {
-    const evq_when when = evq_after(delay);
-    return reserve_by_key(bus, key, name, target, extra, &when);
-}
-
-EVQ_NOINLINE static void *reserve_record_after(evq_bus *bus, const evqi_type *type, evq_target target,
-                                               size_t extra, evq_time delay) {
-    const evq_when when = evq_after(delay);
-    return reserve_record(bus, type, target, extra, &when);
-}
-
-EVQ_ALWAYS_INLINE void *reserve_after(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                      evq_time delay) {
-    evqi_entry entry = new_entry(type, target);
-    evqi_record *record = try_take(bus, type, extra, evq_after(delay), &entry);
-    return EVQ_LIKELY(record) ? enqueue(bus, type, record, &entry)
-                              : reserve_record_after(bus, type, target, extra, delay);
-}
-
-EVQ_NOINLINE static void *reserve_now(evq_bus *bus, evqi_type *type, evq_target target, size_t extra) {
-    return reserve_after(bus, type, target, extra, 0);
-}
-
-EVQ_NOINLINE static void *reserve_later(evq_bus *bus, evqi_type *type, evq_target target, size_t extra,
-                                        evq_time delay) {
-    EVQ_ASSUME(delay > 0);
-    return reserve_after(bus, type, target, extra, delay);
-}
-
-void *evq_glue_begin_after(evq_bus *bus, uint64_t key, const char *name, evq_target target, size_t extra,
-                           evq_time delay) {
+void *evq_glue_begin_after(evq_bus *bus, uint64_t key, evq_target target, size_t extra, evq_time delay,
+                           const char *name) {
     evqi_type *type = type_on_bus(bus, key);
-    if (EVQ_UNLIKELY(!type)) return reserve_by_key_after(bus, key, name, target, extra, delay);
+    if (EVQ_UNLIKELY(!type)) return reserve_by_key_after(bus, key, target, extra, delay, name);
     return delay > 0 ? reserve_later(bus, type, target, extra, delay) : reserve_now(bus, type, target, extra);
 }
 

@@ -102,7 +102,7 @@ static evqi_bag *bag_of(evqi_phase *phase, const evqi_record *record) {
     return record->flags & EVQI_IS_PAUSED ? &phase->paused : &phase->held;
 }
 
-EVQ_ALWAYS_INLINE void attach_record(evqi_queue *queue, evqi_record *record) {
+void evqi_queue_attach(evqi_queue *queue, evqi_record *record) {
     evqi_phase *phase = &queue->phases[record->phase];
     if (record->flags & (EVQI_IS_PAUSED | EVQI_IS_NEXT_FRAME)) {
         evqi_bag_add(bag_of(phase, record), record);
@@ -111,7 +111,7 @@ EVQ_ALWAYS_INLINE void attach_record(evqi_queue *queue, evqi_record *record) {
     }
 }
 
-EVQ_ALWAYS_INLINE void detach_record(evqi_queue *queue, evqi_record *record) {
+void evqi_queue_detach(evqi_queue *queue, evqi_record *record) {
     evqi_phase *phase = &queue->phases[record->phase];
     EVQI_ASSERT(record->place != EVQI_FRESH && record->place != EVQI_GONE);
     if (record->place == EVQI_IN_FIFO) {
@@ -142,52 +142,49 @@ static bool try_append_indexed(evqi_phase *phase, evqi_record *record) {
 
 void evqi_queue_insert(evqi_queue *queue, evqi_record *record) {
     evqi_index_add(&queue->index, &queue->types->slots[record->type], record);
-    if (!try_append_indexed(&queue->phases[record->phase], record)) attach_record(queue, record);
+    if (!try_append_indexed(&queue->phases[record->phase], record)) evqi_queue_attach(queue, record);
     if (++queue->pending > queue->review_at) evqi_queue_review(queue, queue->pending);
 }
 
-void evqi_queue_post(evqi_queue *queue, evqi_record *record) {
-    EVQI_ASSERT(record->handle == queue->serial && record->order == queue->serial);
-    evqi_phase *phase = &queue->phases[record->phase];
-    evqi_queue_count_post(queue);
-    if (!evqi_phase_try_append(phase, record, record->flags & EVQI_IS_NEXT_FRAME,
-                               record->time == phase->clock, record->priority)) {
-        evqi_index_add(&queue->index, &queue->types->slots[record->type], record);
-        attach_record(queue, record);
-    }
-    if (queue->pending > queue->review_at) evqi_queue_review(queue, queue->pending);
-}
-
 void evqi_queue_remove(evqi_queue *queue, evqi_record *record) {
-    detach_record(queue, record);
+    evqi_queue_detach(queue, record);
     evqi_index_remove(&queue->index, &queue->types->slots[record->type], record);
     queue->pending--;
     record->place = EVQI_GONE;
     if (record != queue->current) evqi_pool_give(&queue->pool, record);
 }
 
-/* The record being delivered is pending only if it repeats, so it has a tail and never moves. */
-EVQ_NOINLINE static bool move_to_add_tail(evqi_queue *queue, evqi_record *old, const evqi_entry *entry) {
+void evqi_queue_fill(evqi_record *record, const evqi_type *type, const evqi_entry *entry) {
+    const bool has_tail = evqi_entry_needs_tail(entry);
+    if (has_tail) *evqi_record_tail(record) = (evqi_tail){entry->period, entry->sender};
+    record->flags = (uint8_t)((has_tail ? EVQI_HAS_TAIL : 0U) | (entry->is_skipping ? EVQI_IS_SKIPPING : 0U) |
+                              (evqi_entry_is_held(entry) ? EVQI_IS_NEXT_FRAME : 0U) |
+                              (evqi_entry_is_paused(entry) ? EVQI_IS_PAUSED : 0U));
+    record->phase = (uint8_t)entry->phase;
+    record->padding = evqi_queue_padding(type, record);
+    record->type = entry->type;
+    record->priority = entry->priority;
+    record->order = entry->order;
+    record->handle = entry->handle;
+    record->target = entry->target;
+    record->time = entry->time;
+}
+
+evqi_record *evqi_queue_add_tail(evqi_queue *queue, evqi_record *old) {
     const evqi_type *type = &queue->types->slots[old->type];
     const size_t extra = evqi_chunk_size(old) - type->record_size;
-    evqi_record *record = evqi_pool_take(&queue->pool, evqi_queue_record_size(type, entry, extra));
-    if (!record) return false;
-    evqi_queue_fill(record, type, entry);
+    evqi_record *record = evqi_pool_take(&queue->pool, evqi_queue_record_size(type, true, extra));
+    if (!record) return NULL;
+    const evqi_entry entry = evqi_queue_entry(queue, old);
+    evqi_queue_fill(record, type, &entry);
+    record->flags |= EVQI_HAS_TAIL;
+    *evqi_record_tail(record) = (evqi_tail){0, EVQ_NO_SENDER};
     const evq_struct_info *info = &type->schema->types[type->number].args;
     memcpy(evqi_record_args(record), evqi_record_args(old), info->size + extra);
     evqi_args_rebase(info, evqi_record_args(record), (uintptr_t)evqi_record_args(old));
     evqi_queue_remove(queue, old);
     evqi_queue_insert(queue, record);
-    return true;
-}
-
-bool evqi_queue_change(evqi_queue *queue, evqi_record *record, const evqi_entry *entry) {
-    if ((entry->period || entry->sender != EVQ_NO_SENDER) && !(record->flags & EVQI_HAS_TAIL))
-        return move_to_add_tail(queue, record, entry);
-    detach_record(queue, record);
-    evqi_queue_write(record, entry, record->flags & (EVQI_HAS_TAIL | EVQI_IS_SIFTED));
-    attach_record(queue, record);
-    return true;
+    return record;
 }
 
 /* ---- The next frame ---- */
@@ -224,7 +221,7 @@ static void merge_into_present(evqi_queue *queue, evqi_phase *phase) {
 
 void evqi_queue_release(evqi_queue *queue, evqi_phase *phase) {
     for (evqi_record *record; (record = phase->held.list ? phase->held.list : phase->held.tree) != NULL;) {
-        detach_record(queue, record);
+        evqi_queue_detach(queue, record);
         make_due(phase, record);
     }
     evqi_list *held = &phase->next_frame.list;

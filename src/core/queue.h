@@ -63,12 +63,16 @@ void evqi_queue_review(evqi_queue *queue, size_t count);
 /* Makes a record that has been filled in pending. Unlike a new post, it may have any handle and order. */
 void evqi_queue_insert(evqi_queue *queue, evqi_record *record);
 
+/* Take an indexed record out of the structure that it waits in, and put it where its fields then say. */
+void evqi_queue_detach(evqi_queue *queue, evqi_record *record);
+void evqi_queue_attach(evqi_queue *queue, evqi_record *record);
+
 /* Cancels an indexed record. */
 void evqi_queue_remove(evqi_queue *queue, evqi_record *record);
 
-/* Gives an indexed record the state, phase, priority, time, period, sender and order of `entry`. It fails
- * only if the record needs a tail that it lacks, and there is no memory to move it. */
-bool evqi_queue_change(evqi_queue *queue, evqi_record *record, const evqi_entry *entry);
+/* Moves an indexed record to a new one with a tail, or returns NULL if there is no memory. The record being
+ * delivered is pending only if it repeats, so it has a tail and never moves. */
+evqi_record *evqi_queue_add_tail(evqi_queue *queue, evqi_record *old);
 
 /* Makes what waits for a phase's next frame due at its clock. */
 void evqi_queue_release(evqi_queue *queue, evqi_phase *phase);
@@ -87,8 +91,11 @@ void evqi_queue_validate(const evqi_queue *queue);
 
 /* ---- Records ---- */
 
-static inline size_t evqi_queue_record_size(const evqi_type *type, const evqi_entry *entry, size_t extra) {
-    const bool has_tail = entry->period || entry->sender != EVQ_NO_SENDER;
+static inline bool evqi_entry_needs_tail(const evqi_entry *entry) {
+    return entry->period || entry->sender != EVQ_NO_SENDER;
+}
+
+static inline size_t evqi_queue_record_size(const evqi_type *type, bool has_tail, size_t extra) {
     return evqi_round_up(type->record_size + extra + (has_tail ? sizeof(evqi_tail) : 0), EVQI_GRAIN);
 }
 
@@ -96,26 +103,8 @@ static inline uint8_t evqi_queue_padding(const evqi_type *type, const evqi_recor
     return (uint8_t)((0 - ((uintptr_t)record + EVQI_RECORD_SIZE)) & type->alignment_mask);
 }
 
-/* Writes what a reschedule can change. `flags` has EVQI_HAS_TAIL if the record does. */
-EVQ_ALWAYS_INLINE void evqi_queue_write(evqi_record *record, const evqi_entry *entry, unsigned flags) {
-    if (flags & EVQI_HAS_TAIL) *evqi_record_tail(record) = (evqi_tail){entry->period, entry->sender};
-    record->flags = (uint8_t)(flags | (entry->is_skipping ? EVQI_IS_SKIPPING : 0U) |
-                              (evqi_entry_is_held(entry) ? EVQI_IS_NEXT_FRAME : 0U) |
-                              (evqi_entry_is_paused(entry) ? EVQI_IS_PAUSED : 0U));
-    record->phase = (uint8_t)entry->phase;
-    record->priority = entry->priority;
-    record->order = entry->order;
-    record->time = entry->time;
-}
-
 /* Fills in all of a new record but its arguments and links. */
-EVQ_ALWAYS_INLINE void evqi_queue_fill(evqi_record *record, const evqi_type *type, const evqi_entry *entry) {
-    record->padding = evqi_queue_padding(type, record);
-    record->type = entry->type;
-    record->handle = entry->handle;
-    record->target = entry->target;
-    evqi_queue_write(record, entry, entry->period || entry->sender != EVQ_NO_SENDER ? EVQI_HAS_TAIL : 0U);
-}
+void evqi_queue_fill(evqi_record *record, const evqi_type *type, const evqi_entry *entry);
 
 EVQ_ALWAYS_INLINE evqi_entry evqi_queue_entry(const evqi_queue *queue, const evqi_record *record) {
     const evqi_tail tail =
@@ -154,26 +143,6 @@ static inline evqi_record *evqi_queue_find(evqi_queue *queue, uint64_t handle) {
 
 /* ---- An event's way through ---- */
 
-/* Makes a new post pending, if it belongs at the end of a FIFO. */
-EVQ_ALWAYS_INLINE bool evqi_phase_try_append(evqi_phase *phase, evqi_record *record, bool is_held,
-                                             bool is_due, int32_t priority) {
-    evqi_fifo *fifo = is_held ? &phase->next_frame : &phase->present;
-    if (!(is_held || is_due) || EVQ_UNLIKELY(priority > fifo->priority)) return false;
-    fifo->priority = priority;
-    evqi_list_append(&fifo->list, record);
-    record->place = EVQI_FRESH;
-    return true;
-}
-
-/* Counts a new post, whose handle and order are the serial. */
-EVQ_ALWAYS_INLINE void evqi_queue_count_post(evqi_queue *queue) {
-    queue->serial++;
-    queue->pending++;
-}
-
-/* Makes a new post pending, wherever it belongs. */
-void evqi_queue_post(evqi_queue *queue, evqi_record *record);
-
 static inline void evqi_bag_add(evqi_bag *bag, evqi_record *record) {
     evqi_link(&bag->list, record);
     record->place = EVQI_IN_BAG;
@@ -183,6 +152,35 @@ static inline void evqi_fifo_remove(evqi_fifo *fifo, const evqi_record *record) 
     if (fifo->unvisited == &record->next) fifo->unvisited = record->link;
     evqi_list_remove(&fifo->list, record);
     if (!record->next && !fifo->list.first) fifo->priority = INT32_MAX;
+}
+
+/* Makes a new post pending. Its handle and its order are the serial. If it returns false, the record is a
+ * timer for which evqi_timeline_place must follow. */
+EVQ_ALWAYS_INLINE bool evqi_queue_try_post(evqi_queue *queue, evqi_type *type, evqi_phase *phase,
+                                           evqi_record *record) {
+    EVQI_ASSERT(record->handle == queue->serial && record->order == queue->serial);
+    const bool is_held = record->flags & EVQI_IS_NEXT_FRAME;
+    evqi_fifo *fifo = is_held ? &phase->next_frame : &phase->present;
+    queue->serial++;
+    queue->pending++;
+    if ((is_held || record->time == phase->clock) && EVQ_LIKELY(record->priority <= fifo->priority)) {
+        fifo->priority = record->priority;
+        evqi_list_append(&fifo->list, record);
+        record->place = EVQI_FRESH;
+        return true;
+    }
+    evqi_index_add(&queue->index, type, record);
+    if (EVQ_LIKELY(!is_held)) return evqi_timeline_try_add(&phase->timeline, record, phase->clock);
+    evqi_bag_add(&phase->held, record);
+    return true;
+}
+
+/* All of that, and the review that may be due. */
+EVQ_ALWAYS_INLINE void evqi_queue_post(evqi_queue *queue, evqi_record *record) {
+    evqi_phase *phase = &queue->phases[record->phase];
+    if (EVQ_UNLIKELY(!evqi_queue_try_post(queue, &queue->types->slots[record->type], phase, record)))
+        evqi_timeline_place(&phase->timeline, record, phase->clock);
+    if (EVQ_UNLIKELY(queue->pending > queue->review_at)) evqi_queue_review(queue, queue->pending);
 }
 
 static inline void evqi_fifo_pop(evqi_fifo *fifo, const evqi_record *first) {

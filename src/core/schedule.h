@@ -4,47 +4,56 @@
 
 #include "core/bus.h"
 
-/* Reports why `when` could not be applied to an event of `type` in `phase`, and returns the status. `verb` is
- * what is being done, such as "post". */
+/* `bus` is not a worker, but this may run on a worker's thread. */
+EVQ_ALWAYS_INLINE bool evqi_when_has_valid_options(const evq_bus *bus, const evq_when *when) {
+    return (!(when->flags & EVQ_WHEN_PHASE) || when->phase < bus->queue.phase_count) &&
+           (!(when->flags & EVQ_WHEN_PERIOD) || when->period > 0);
+}
+
+EVQ_ALWAYS_INLINE bool evqi_when_needs_tail(const evq_when *when) {
+    return when->flags & EVQ_WHEN_PERIOD || (when->flags & EVQ_WHEN_SENDER && when->sender != EVQ_NO_SENDER);
+}
+
+/* Sets `*time` to a record's, or returns false if that or the time left would overflow. */
+EVQ_ALWAYS_INLINE bool evqi_when_time(const evq_when *when, evq_time clock, evq_time *time) {
+    if (!(when->flags & (EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME))) {
+        *time = when->time > 0 ? (evq_time)((uint64_t)clock + (uint64_t)when->time) : clock;
+        return when->time <= 0 || EVQ_LIKELY(*time > clock);
+    }
+    *time = when->flags & EVQ_WHEN_NEXT_FRAME ? 0 : when->time > clock ? when->time : clock;
+    return EVQ_LIKELY(clock >= 0) || when->flags & EVQ_WHEN_NEXT_FRAME || when->time <= INT64_MAX + clock;
+}
+
+/* Checks all of `when` for an event of `*phase`, and sets that and `*time` to what it asks for. */
+EVQ_ALWAYS_INLINE bool evqi_when_resolve(const evq_bus *bus, const evq_when *when, evq_phase *phase,
+                                         evq_time *time) {
+    if (EVQ_UNLIKELY(when->flags & (EVQ_WHEN_PHASE | EVQ_WHEN_PERIOD))) {
+        if (!evqi_when_has_valid_options(bus, when)) return false;
+        if (when->flags & EVQ_WHEN_PHASE) *phase = when->phase;
+    }
+    return evqi_when_time(when, bus->queue.phases[*phase].clock, time);
+}
+
+/* Gives a record, which is in no structure and has a tail if it needs one, all that `when` says. */
+EVQ_ALWAYS_INLINE void evqi_when_apply(const evq_when *when, evqi_record *record, unsigned kept_flags,
+                                       evq_phase phase, evq_time time) {
+    unsigned flags = kept_flags | (when->flags & EVQ_WHEN_NEXT_FRAME ? EVQI_IS_NEXT_FRAME : 0U);
+    if (kept_flags & EVQI_HAS_TAIL) {
+        evqi_tail *tail = evqi_record_tail(record);
+        tail->period = when->flags & EVQ_WHEN_PERIOD ? when->period : 0;
+        if (when->flags & EVQ_WHEN_SENDER) tail->sender = when->sender;
+        if (tail->period && when->flags & EVQ_WHEN_SKIPPING) flags |= EVQI_IS_SKIPPING;
+    }
+    if (when->flags & EVQ_WHEN_PRIORITY) record->priority = when->priority;
+    record->flags = (uint8_t)flags;
+    record->phase = (uint8_t)phase;
+    record->time = time;
+}
+
+/* Reports why `when` will not do for an event of `type` in `phase`, and returns the status. `verb` is what is
+ * being done, such as "post". */
 evq_status evqi_refuse_when(evq_bus *bus, evq_type type, evq_phase phase, const evq_when *when,
                             const char *verb);
-
-/* Applies all of `when` but its time to an entry that has its type, phase, priority and sender. False if it
- * is invalid. `bus` is not a worker, but this may run on a worker's thread. */
-EVQ_ALWAYS_INLINE bool evqi_apply_options(const evq_bus *bus, const evq_when *when, evqi_entry *entry) {
-    const unsigned flags = when->flags;
-    entry->period = 0;
-    entry->is_skipping = false;
-    if (flags & EVQ_WHEN_PRIORITY) entry->priority = when->priority;
-    if (flags & EVQ_WHEN_SENDER) entry->sender = when->sender;
-    if (flags & EVQ_WHEN_PHASE) {
-        if (EVQ_UNLIKELY(when->phase >= bus->queue.phase_count)) return false;
-        entry->phase = when->phase;
-    }
-    if (!(flags & EVQ_WHEN_PERIOD)) return true;
-    entry->period = when->period;
-    entry->is_skipping = flags & EVQ_WHEN_SKIPPING;
-    return when->period > 0;
-}
-
-/* All of `when`. */
-EVQ_ALWAYS_INLINE bool evqi_apply_when(const evq_bus *bus, const evq_when *when, evqi_entry *entry) {
-    if (!evqi_apply_options(bus, when, entry)) return false;
-    const evq_time clock = bus->queue.phases[entry->phase].clock;
-    entry->state = EVQI_TIMED;
-    entry->time = clock;
-    if (when->flags & EVQ_WHEN_NEXT_FRAME) {
-        entry->state = EVQI_HELD;
-        entry->time = 0;
-    } else if (when->flags & EVQ_WHEN_AT) {
-        if (when->time > clock) entry->time = when->time;
-        return EVQ_LIKELY(clock >= 0) || when->time <= INT64_MAX + clock; /* or the time left overflows */
-    } else if (when->time > 0) {
-        entry->time = (evq_time)((uint64_t)clock + (uint64_t)when->time);
-        return EVQ_LIKELY(entry->time > clock);
-    }
-    return true;
-}
 
 /* What would post an entry, as it would be if it were running, with `time_left`. */
 evq_when evqi_when_of(const evqi_entry *entry, evq_time time_left);
