@@ -1,8 +1,8 @@
 /* Snapshots, for rollback: everything that is pending and the clocks, @local events included.
  *
- * A snapshot is a copy of the events as they lie in memory, so taking and restoring one cost little more than
- * copying it. It is for this process only, and restoring trusts its contents: never store one or send it
- * anywhere. Use <evq/save.h> for that, and for a checksum.
+ * A snapshot is a copy of the events as they lie in memory, so taking one, and restoring it on the same bus,
+ * cost little more than copying it. It is for this process only, and restoring trusts its contents: never
+ * store one or send it anywhere. Use <evq/save.h> for that, and for a checksum.
  *
  * Restoring winds back every phase, so what must survive a rollback, such as the interface, belongs on a
  * second bus. It does not bring back listeners: a game that rolls back should listen on EVQ_ALL, or listen

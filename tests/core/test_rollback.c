@@ -148,8 +148,11 @@ static void grow_the_queue(void) {
     for (int i = 0; i < 3000; i++) post_something();
 }
 
+/* The searches and the measuring make the index forget its types and shrink. */
 static void empty_the_queue(void) {
     evq_cancel_all(bus);
+    evq_cancel_target(bus, EVQ_ALL);
+    evq_cancel_target(bus, 1);
     assert_int_not_equal(evq_snapshot_size(bus), 0);
 }
 
@@ -201,6 +204,8 @@ static void a_game_goes_on_the_same_whatever_came_between(void **state) {
         start_game((evq_config){.block = block, .block_size = sizeof block}, 400);
         heard_after(5);
         for (int more = 0; more < 40; more++) post_something();
+        for (uint32_t n = 0; n < 40; n++) game_post_move(bus, 1, game_make_move(n), evq_after(500));
+        evq_cancel_type_target(bus, GAME_EVENT_SAY, 1); /* which sifts so many */
         take(&ring[0]);
         const uint64_t heard = heard_after(30);
         cases[i].happen();
