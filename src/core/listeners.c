@@ -176,8 +176,8 @@ static void review_audience(evqi_listeners *listeners, evq_type type) {
 }
 
 /* The array for a new listener, with room for it, or NULL. `old` is the one that there is, or NULL. */
-static evqi_listener_array *make_room(evqi_listeners *listeners, evqi_audience *audience, evq_target target,
-                                      evqi_listener_array *old) {
+static evqi_listener_array *array_with_room(evqi_listeners *listeners, evqi_audience *audience,
+                                            evq_target target, evqi_listener_array *old) {
     /* Targets tend to be alike, so a new one has room for as many listeners as the last was given. */
     enum { MOST_TO_EXPECT = 4 };
     const bool is_general = target == EVQ_ALL;
@@ -213,7 +213,7 @@ uint64_t evqi_listeners_add(evqi_listeners *listeners, evq_target target, evqi_l
     if (!listeners->next_id || !stock_extras(listeners)) return 0;
     listeners->version++;
     evqi_listener_array *array = is_general ? audience->general : evqi_listeners_on(listeners, target);
-    if (!array || evqi_array_is_full(array)) array = make_room(listeners, audience, target, array);
+    if (!array || evqi_array_is_full(array)) array = array_with_room(listeners, audience, target, array);
     if (!array) return 0;
 
     if (is_general) {
@@ -256,6 +256,7 @@ static inline void see_off(evqi_listeners *listeners, const evqi_listener *liste
 }
 
 void evqi_listeners_remove(evqi_listeners *listeners, evqi_found found) {
+    EVQI_ASSERT(found.listener);
     const evqi_listener listener = *found.listener;
     if (!evqi_array_remove(found.array, listeners->heap, found.listener))
         drop_array(listeners, evqi_audience_of(listeners, listener.type), found.array);
