@@ -53,7 +53,8 @@ static inline void loosen_record(const evqi_queue *queue, evqi_record *record) {
     record->flags &= (uint8_t)~EVQI_IS_SIFTED;
     if (record->place != EVQI_IN_FIFO) return;
     const evqi_entry entry = evqi_queue_entry(queue, record);
-    evqi_queue_write(record, &entry, record->flags & EVQI_HAS_TAIL);
+    record->time = entry.time;
+    if (entry.state == EVQI_TIMED) record->flags &= (uint8_t)~EVQI_IS_NEXT_FRAME;
 }
 
 /* Takes a record out of the queue without freeing it. */
