@@ -140,6 +140,44 @@ EVQ_WEAK const evq_type game_ids_[] = {
     GAME_EVENT_LEVEL_STARTED,
 };
 
+/* ---- Listening ---- */
+
+EVQ_WEAK evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
+                                               void *user) {
+    return ((game_level_started_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
+                                                void *user) {
+    return ((game_player_spawned_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_alarm_rang_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_blink_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
+                                                void *user) {
+    return ((game_grenade_thrown_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
+                                                 void *user) {
+    return ((game_grenade_defused_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_dismount_handler)handler)(event, event->args, user);
+}
+
+EVQ_WEAK evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
+    return ((game_damage_handler)handler)(event, event->args, user);
+}
+
 /* ---- Dispatching ---- */
 
 /* The types in order of their keys. */

@@ -155,6 +155,16 @@ evq_flow game_dispatch(const evq_event *event, const game_handlers *handlers, vo
 /* `.on_name = function`, but a function of the wrong type is an error, where C may only warn. */
 #define GAME_HANDLER(name, function) .on_##name = EVQ_EXACTLY(game_##name##_handler, function)
 
+/* Private: each calls a handler by its own type. They depend on no layout, so any build's will do. */
+evq_glue_thunk_function game_on_level_started_thunk_;
+evq_glue_thunk_function game_on_player_spawned_thunk_;
+evq_glue_thunk_function game_on_alarm_rang_thunk_;
+evq_glue_thunk_function game_on_blink_thunk_;
+evq_glue_thunk_function game_on_grenade_thrown_thunk_;
+evq_glue_thunk_function game_on_grenade_defused_thunk_;
+evq_glue_thunk_function game_on_dismount_thunk_;
+evq_glue_thunk_function game_on_damage_thunk_;
+
 /* ---- Calls on a bus ----
  *
  * They are inline so that each caller holds the key of the type that it was compiled for, which is a hash of the
@@ -166,21 +176,14 @@ EVQ_WRAPPER game_level_started_args game_make_level_started(const char *level) {
     return EVQ_LITERAL(game_level_started_args){level};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_level_started(evq_bus *bus, evq_target target,
-                                                     game_level_started_args args, evq_when when) {
-    evq_glue_place place = evq_glue_reserve_strings(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target,
-                                                    when, sizeof args, &args.level, NULL, NULL);
-    if (place.args) *(game_level_started_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_level_started(evq_bus *bus, evq_target target,
+                                                      game_level_started_args args, evq_when when) {
+    return evq_glue_put_string(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target, &when, &args,
+                               sizeof args, &args.level);
 }
 
 EVQ_WRAPPER evq_flow game_send_level_started(evq_bus *bus, evq_target target, game_level_started_args args) {
     return evq_glue_send(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_level_started_thunk_(const evq_event *event, evq_glue_function handler,
-                                                  void *user) {
-    return ((game_level_started_handler)handler)(event, (const game_level_started_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_level_started(evq_bus *bus, evq_target target,
@@ -198,22 +201,15 @@ EVQ_WRAPPER game_player_spawned_args game_make_player_spawned(game_entity player
     return EVQ_LITERAL(game_player_spawned_args){player, name, position};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
-                                                      game_player_spawned_args args, evq_when when) {
-    evq_glue_place place = evq_glue_reserve_strings(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target,
-                                                    when, sizeof args, &args.name, NULL, NULL);
-    if (place.args) *(game_player_spawned_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
+                                                       game_player_spawned_args args, evq_when when) {
+    return evq_glue_put_string(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target, &when, &args,
+                               sizeof args, &args.name);
 }
 
 EVQ_WRAPPER evq_flow game_send_player_spawned(evq_bus *bus, evq_target target,
                                               game_player_spawned_args args) {
     return evq_glue_send(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_player_spawned_thunk_(const evq_event *event, evq_glue_function handler,
-                                                   void *user) {
-    return ((game_player_spawned_handler)handler)(event, (const game_player_spawned_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_player_spawned(evq_bus *bus, evq_target target,
@@ -230,21 +226,14 @@ EVQ_WRAPPER game_alarm_rang_args game_make_alarm_rang(const char *zone) {
     return EVQ_LITERAL(game_alarm_rang_args){zone, 3};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
-                                                  evq_when when) {
-    evq_glue_place place = evq_glue_reserve_strings(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, when,
-                                                    sizeof args, &args.zone, NULL, NULL);
-    if (place.args) *(game_alarm_rang_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
+                                                   evq_when when) {
+    return evq_glue_put_string(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, &when, &args, sizeof args,
+                               &args.zone);
 }
 
 EVQ_WRAPPER evq_flow game_send_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args) {
     return evq_glue_send(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_alarm_rang_thunk_(const evq_event *event, evq_glue_function handler,
-                                               void *user) {
-    return ((game_alarm_rang_handler)handler)(event, (const game_alarm_rang_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_handler handler,
@@ -263,19 +252,13 @@ EVQ_WRAPPER game_blink_args game_make_blink(void) {
     return args;
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
-    evq_glue_place place = evq_glue_reserve(bus, 0x0cb98f652de985a9, "game.Blink", target, 0, when);
-    if (place.args) *(char *)place.args = 0;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
+    return evq_glue_put(bus, 0x0cb98f652de985a9, "game.Blink", target, &when, "", 1);
 }
 
 EVQ_WRAPPER evq_flow game_send_blink(evq_bus *bus, evq_target target) {
     game_blink_args args = game_make_blink();
     return evq_glue_send(bus, 0x0cb98f652de985a9, "game.Blink", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_blink_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_blink_handler)handler)(event, (const game_blink_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_blink(evq_bus *bus, evq_target target, game_blink_handler handler,
@@ -292,21 +275,14 @@ EVQ_WRAPPER game_grenade_thrown_args game_make_grenade_thrown(game_entity throwe
     return EVQ_LITERAL(game_grenade_thrown_args){thrower, fuse_seconds};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
-                                                      game_grenade_thrown_args args, evq_when when) {
-    evq_glue_place place = evq_glue_reserve(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, 0, when);
-    if (place.args) *(game_grenade_thrown_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
+                                                       game_grenade_thrown_args args, evq_when when) {
+    return evq_glue_put(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, &when, &args, sizeof args);
 }
 
 EVQ_WRAPPER evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
                                               game_grenade_thrown_args args) {
     return evq_glue_send(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_grenade_thrown_thunk_(const evq_event *event, evq_glue_function handler,
-                                                   void *user) {
-    return ((game_grenade_thrown_handler)handler)(event, (const game_grenade_thrown_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_grenade_thrown(evq_bus *bus, evq_target target,
@@ -323,21 +299,14 @@ EVQ_WRAPPER game_grenade_defused_args game_make_grenade_defused(game_entity by) 
     return EVQ_LITERAL(game_grenade_defused_args){by};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
-                                                       game_grenade_defused_args args, evq_when when) {
-    evq_glue_place place = evq_glue_reserve(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, 0, when);
-    if (place.args) *(game_grenade_defused_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
+                                                        game_grenade_defused_args args, evq_when when) {
+    return evq_glue_put(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, &when, &args, sizeof args);
 }
 
 EVQ_WRAPPER evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target,
                                                game_grenade_defused_args args) {
     return evq_glue_send(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_grenade_defused_thunk_(const evq_event *event, evq_glue_function handler,
-                                                    void *user) {
-    return ((game_grenade_defused_handler)handler)(event, (const game_grenade_defused_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_grenade_defused(evq_bus *bus, evq_target target,
@@ -356,19 +325,13 @@ EVQ_WRAPPER game_dismount_args game_make_dismount(void) {
     return args;
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
-    evq_glue_place place = evq_glue_reserve(bus, 0x0af846686301a27f, "game.Dismount", target, 0, when);
-    if (place.args) *(char *)place.args = 0;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
+    return evq_glue_put(bus, 0x0af846686301a27f, "game.Dismount", target, &when, "", 1);
 }
 
 EVQ_WRAPPER evq_flow game_send_dismount(evq_bus *bus, evq_target target) {
     game_dismount_args args = game_make_dismount();
     return evq_glue_send(bus, 0x0af846686301a27f, "game.Dismount", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_dismount_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_dismount_handler)handler)(event, (const game_dismount_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_dismount(evq_bus *bus, evq_target target, game_dismount_handler handler,
@@ -385,20 +348,14 @@ EVQ_WRAPPER game_damage_args game_make_damage(game_entity attacker, float amount
     return EVQ_LITERAL(game_damage_args){attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
 }
 
-EVQ_ALWAYS_INLINE evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
-                                              evq_when when) {
-    evq_glue_place place = evq_glue_reserve_strings(bus, 0x0498e07edda096f5, "game.Damage", target, when,
-                                                    sizeof args, &args.weapon, NULL, NULL);
-    if (place.args) *(game_damage_args *)place.args = args;
-    return evq_glue_commit(bus, place);
+EVQ_ALWAYS_WRAPPER evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
+                                               evq_when when) {
+    return evq_glue_put_string(bus, 0x0498e07edda096f5, "game.Damage", target, &when, &args, sizeof args,
+                               &args.weapon);
 }
 
 EVQ_WRAPPER evq_flow game_send_damage(evq_bus *bus, evq_target target, game_damage_args args) {
     return evq_glue_send(bus, 0x0498e07edda096f5, "game.Damage", target, &args);
-}
-
-EVQ_WRAPPER evq_flow game_on_damage_thunk_(const evq_event *event, evq_glue_function handler, void *user) {
-    return ((game_damage_handler)handler)(event, (const game_damage_args *)event->args, user);
 }
 
 EVQ_WRAPPER evq_listener game_on_damage(evq_bus *bus, evq_target target, game_damage_handler handler,
@@ -415,8 +372,8 @@ EVQ_END_INLINES
 
 /* ---- Packets: <evq/packet.h> has the rules ----
  *
- * They are inline so that a program compiles only those that it calls. A file that needs none compiles sooner if
- * it defines EVQ_NO_PACKETS first. */
+ * They are inline so that arguments stay in registers, and a program compiles only those that it calls. A file
+ * that needs none compiles sooner if it defines EVQ_NO_PACKETS first. */
 
 #ifndef EVQ_NO_PACKETS
 extern const evq_type game_ids_[];
@@ -468,8 +425,8 @@ EVQ_WRAPPER evq_status game_encode_level_started(evq_writer *writer, game_level_
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, 0x304d8c224c2cc31d, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
-                                                 evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
+                                                        evq_error *error) {
     evq_unpacker in;
     game_level_started_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0xeab10a86, 0) &&
@@ -494,8 +451,8 @@ EVQ_WRAPPER evq_status game_encode_player_spawned(evq_writer *writer, game_playe
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, 0x485d2812c1e05e37, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
-                                                  evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
+                                                         evq_error *error) {
     evq_unpacker in;
     game_player_spawned_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x740077ae, 4) &&
@@ -522,8 +479,8 @@ EVQ_WRAPPER evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_ran
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_ALARM_RANG, 0x59c1dd8f1418413f, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
-                                              evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
+                                                     evq_error *error) {
     evq_unpacker in;
     game_alarm_rang_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x8c25bb18, 0) &&
@@ -548,8 +505,8 @@ EVQ_WRAPPER evq_status game_encode_grenade_thrown(evq_writer *writer, game_grena
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, 0x4f43d6b9cbd0a97f, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
-                                                  evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
+                                                         evq_error *error) {
     evq_unpacker in;
     game_grenade_thrown_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x35343abb, 8) &&
@@ -572,8 +529,8 @@ EVQ_WRAPPER evq_status game_encode_grenade_defused(evq_writer *writer, game_gren
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0x4e7fbdf255556fa1, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
-                                                   evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
+                                                          evq_error *error) {
     evq_unpacker in;
     game_grenade_defused_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0xbc3d4f21, 4) &&
@@ -598,7 +555,8 @@ EVQ_WRAPPER evq_status game_encode_damage(evq_writer *writer, game_damage_args a
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_DAMAGE, 0x0498e07edda096f5, &copy, error);
 }
 
-EVQ_WRAPPER evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
+EVQ_ALWAYS_WRAPPER evq_status game_decode_damage(evq_reader *reader, game_damage_args *args,
+                                                 evq_error *error) {
     evq_unpacker in;
     game_damage_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x2df7d460, 8) &&

@@ -321,7 +321,8 @@ class Lowering:
         lowered.info_row = tables.event_row(lowered, base, phase, self.names.prefix)
         lowered.strings = paths = lowered.args.find_strings()
         if paths:
-            lowered.strings = [f"&args.{path}" for path in paths] + ["NULL"] * (MOST_STRINGS - len(paths))
+            unused = MOST_STRINGS - len(paths) if len(paths) > 1 else 0
+            lowered.strings = [f"&args.{path}" for path in paths] + ["NULL"] * unused
         own_base = base if base and self.is_own(base.event) else None
         lowered.handler_members = [f"on_{lowered.stem}", *(own_base.handler_members if own_base else ())]
         if not event.is_abstract:

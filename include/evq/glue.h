@@ -16,7 +16,8 @@ extern "C" {
 
 /* A typed handler in storage. It is only ever called after a thunk has cast it back to its own type. */
 typedef void (*evq_glue_function)(void);
-typedef evq_flow (*evq_glue_thunk)(const evq_event *event, evq_glue_function handler, void *user);
+typedef evq_flow evq_glue_thunk_function(const evq_event *event, evq_glue_function handler, void *user);
+typedef evq_glue_thunk_function *evq_glue_thunk;
 
 /* Like evq_post, evq_send, evq_ask and evq_on. */
 EVQ_API evq_handle evq_glue_post(evq_bus *bus, uint64_t key, const char *name, evq_target target,
@@ -74,20 +75,35 @@ EVQ_ALWAYS_INLINE char *evq_glue_keep_string(char *room, const char **string, si
     return room + size;
 }
 
-/* evq_glue_reserve for arguments of `size` bytes with one to three strings. `a`, `b` and `c` are those
- * members of the caller's copy, or NULL. It copies the strings after the arguments, and points the members at
- * them. */
-EVQ_ALWAYS_INLINE evq_glue_place evq_glue_reserve_strings(evq_bus *bus, uint64_t key, const char *name,
-                                                          evq_target target, evq_when when, size_t size,
-                                                          const char **a, const char **b, const char **c) {
+/* All the steps, for `size` bytes of arguments with up to three strings. `a`, `b` and `c` are those members
+ * of `*args`, or NULL. It copies the strings after the arguments, and points the members at them. */
+EVQ_ALWAYS_INLINE evq_handle evq_glue_put_strings(evq_bus *bus, uint64_t key, const char *name,
+                                                  evq_target target, const evq_when *when, const void *args,
+                                                  size_t size, const char **a, const char **b,
+                                                  const char **c) {
     const size_t a_size = evq_glue_string_size(a), b_size = evq_glue_string_size(b),
                  c_size = evq_glue_string_size(c);
-    const evq_glue_place place = evq_glue_reserve(bus, key, name, target, a_size + b_size + c_size, when);
+    const evq_glue_place place = evq_glue_reserve(bus, key, name, target, a_size + b_size + c_size, *when);
     if (place.args) {
         char *room = evq_glue_keep_string((char *)place.args + size, a, a_size);
         evq_glue_keep_string(evq_glue_keep_string(room, b, b_size), c, c_size);
+        memcpy(place.args, args, size);
     }
-    return place;
+    return evq_glue_commit(bus, place);
+}
+
+/* The same with one string, and with none. A header has a call for each event, so every word saved counts. */
+EVQ_ALWAYS_INLINE evq_handle evq_glue_put_string(evq_bus *bus, uint64_t key, const char *name,
+                                                 evq_target target, const evq_when *when, const void *args,
+                                                 size_t size, const char **string) {
+    return evq_glue_put_strings(bus, key, name, target, when, args, size, string, NULL, NULL);
+}
+
+EVQ_ALWAYS_INLINE evq_handle evq_glue_put(evq_bus *bus, uint64_t key, const char *name, evq_target target,
+                                          const evq_when *when, const void *args, size_t size) {
+    const evq_glue_place place = evq_glue_reserve(bus, key, name, target, 0, *when);
+    if (place.args) memcpy(place.args, args, size);
+    return evq_glue_commit(bus, place);
 }
 
 /* ---- The rest ---- */

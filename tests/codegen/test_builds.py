@@ -91,6 +91,39 @@ def test_a_library_built_from_another_version_gets_only_the_types_that_match(evq
     assert output == "1 1 1 4 14 8, heard 2.5 1, dispatched 2.5 1, 11"
 
 
+HEADER_ONLY_CODE = r"""
+#include <stdio.h>
+#include "game_events.h"
+static evq_flow on_hit(const evq_event *event, const game_hit_args *hit, void *user) {
+    (void)event, (void)user;
+    printf("heard %g, ", (double)hit->force);
+    return EVQ_PASS;
+}
+static evq_flow on_changed(const evq_event *event, const game_changed_args *args, void *user) {
+    (void)event, (void)args, (void)user;
+    printf("confused, ");
+    return EVQ_PASS;
+}
+void start(evq_bus *bus);
+void start(evq_bus *bus) {
+    game_on_hit(bus, 1, on_hit, NULL);
+    game_post_hit(bus, 1, game_make_hit(2.5f), evq_asap());
+    if (!game_on_changed(bus, 1, on_changed, NULL).id)
+        printf("%d, ", strstr(evq_last_error(bus)->message, "game.Changed") != NULL);
+}
+"""
+
+
+def test_stale_code_that_links_with_another_versions_source_is_refused_by_name(evqc, toolchain):
+    Path("part").mkdir()
+    for name, text in {"host.def": HOST, "part/part.def": PART, "part/part.c": HEADER_ONLY_CODE}.items():
+        Path(name).write_text(text)
+    evqc("generate", "host.def")
+    evqc("generate", "part/part.def", "-o", "part")
+    succeed(*toolchain.c, *STRICT, "-c", "part.c", cwd="part")
+    assert toolchain.run_program(HOST_CODE, "game_events.c", "part/part.o") == "1, heard 2.5, 11"
+
+
 @pytest.mark.parametrize(
     ("text", "is_same"),
     [
