@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(evq VERSION 1.0.0 LANGUAGES C DESCRIPTION "Typed, timed, cancellable, saveable, traceable events")
+project(evq VERSION 1.1.0 LANGUAGES C DESCRIPTION "Typed, timed, cancellable, saveable, traceable events")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" EVQ_IS_TOP_LEVEL)
 

@@ -30,7 +30,7 @@ extern "C" {
 #endif
 
 #define EVQ_VERSION_MAJOR 1
-#define EVQ_VERSION_MINOR 0
+#define EVQ_VERSION_MINOR 1
 #define EVQ_VERSION_PATCH 0
 
 typedef struct evq_bus evq_bus;
