@@ -27,8 +27,8 @@ bool takes_a_few(evq_bus *bus) {
     return true;
 }
 
-double least_block() {
-    const evq_schema schema = with_phases(1);
+double least_block(uint32_t phases) {
+    const evq_schema schema = with_phases(phases);
     std::vector<char> block(1 << 20);
     evq_config config = {};
     config.block = block.data();
@@ -40,15 +40,9 @@ double least_block() {
     throw std::runtime_error("no block was large enough");
 }
 
-double bytes_with_phases(uint32_t count) {
-    const evq_schema schema = with_phases(count);
-    const Bus bus(schema);
-    require(takes_a_few(bus), "could not post");
-    return bus.bytes();
-}
-
+// By the block, since a bus without one takes its memory in regions that have room for several phases.
 double bytes_a_phase() {
-    return (bytes_with_phases(PHASED_NUM_PHASES) - bytes_with_phases(1)) / (PHASED_NUM_PHASES - 1);
+    return (least_block(PHASED_NUM_PHASES) - least_block(1)) / (PHASED_NUM_PHASES - 1);
 }
 
 double bytes_a_listener() {
@@ -69,7 +63,7 @@ double bytes_a_worker() {
 }
 
 std::vector<Figure> measure_memory() {
-    return {{"bytes of the least block for 16 pending events", least_block(), at_most(6 * 1024)},
+    return {{"bytes of the least block for 16 pending events", least_block(1), at_most(6 * 1024)},
             {"bytes for each further phase with 2 events", bytes_a_phase(), at_most(1024)},
             {"bytes a targeted listener, at 8 a target", bytes_a_listener(), at_most(64)},
             {"bytes of a worker with a ring of 1 KiB", bytes_a_worker(), at_most(2 * 1024)}};
