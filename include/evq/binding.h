@@ -18,8 +18,7 @@ typedef struct evq_glue_attachment {
     void (*release)(struct evq_glue_attachment *attachment);
 } evq_glue_attachment;
 
-/* Where a bus holds its one attachment. NULL, after a report in `function`'s name, for a worker or a handler.
- */
+/* Where a bus holds its one attachment. A worker or a handler gets NULL, reported in `function`'s name. */
 EVQ_API evq_glue_attachment **evq_glue_attachment_place(evq_bus *bus, const char *function);
 
 /* evq_glue_allocate, with what a failure's message calls the memory. */
@@ -61,8 +60,7 @@ EVQ_API size_t evq_glue_copy_args(const evq_struct_info *info, const void *args,
 /* By its name, or else a former one. NULL if there is none. */
 EVQ_API const evq_field *evq_glue_find_field(const evq_struct_info *info, const char *name);
 
-/* Adds an unknown name to the message, and "did you mean" from a table whose entries begin with their names.
- */
+/* Adds an unknown name to the message, and "did you mean" from a table whose entries begin with names. */
 EVQ_API void evq_glue_append_unknown(evq_error *error, const char *name, const void *table, size_t count,
                                      size_t entry_size);
 

@@ -26,7 +26,7 @@ EVQ_API evq_builder *evq_builder_create(const char *name, const evq_schema *host
 EVQ_API void evq_builder_destroy(evq_builder *builder);
 
 /* The next two return what goes in a field's `enum_info` or `struct_info`. One from another schema will do as
- * well. In the fields that a builder is given, `offset` is ignored. */
+ * well. Give each enum member its value. In the fields that a builder is given, `offset` is ignored. */
 EVQ_API const evq_enum_info *evq_builder_add_enum(evq_builder *builder, const evq_enum_info *info,
                                                   evq_error *error);
 EVQ_API const evq_struct_info *evq_builder_add_struct(evq_builder *builder, const char *name,
@@ -41,8 +41,8 @@ typedef struct evq_event_spec {
     uint32_t field_count;
     const char *base;  /* an event added earlier, or else one of the host's, such as "engine.Damage" */
     const char *phase; /* default: the base's, or the first */
-    int32_t priority;  /* 0 means the base's, */
-    bool has_priority; /* unless this is set */
+    int32_t priority;  /* default: the base's */
+    bool has_priority; /* needed only for a priority of 0 to override the base's */
     bool is_abstract;
     bool is_local;
     bool is_query;
@@ -51,8 +51,7 @@ typedef struct evq_event_spec {
 /* Events are numbered from 0, in the order of adding. */
 EVQ_API evq_status evq_builder_add_event(evq_builder *builder, const evq_event_spec *spec, evq_error *error);
 
-/* Returns the schema, for evq_add_schema or evq_create. The builder owns it, and takes no more declarations.
- */
+/* Ends the declarations, and returns the schema for evq_add_schema or evq_create. The builder owns it. */
 EVQ_API const evq_schema *evq_builder_finish(evq_builder *builder, evq_error *error);
 
 #ifdef __cplusplus

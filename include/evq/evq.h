@@ -10,9 +10,9 @@
  *   - evq keeps no pointer that it is given, except schemas, `user` pointers, `ptr` arguments and the
  *     fixed block.
  *   - One thread uses a bus at a time. Other threads post through <evq/worker.h>.
- *   - A handler may do anything but dispatch, poll, run, load, restore or destroy its own bus, add or remove
- * a schema, or start or stop a recording, a replay or a profiler on it, which is refused. It must return
- *     normally: no longjmp, no exception.
+ *   - A handler may do anything but dispatch, poll, run, load, restore or destroy its own bus, add or
+ *     remove a schema, or start or stop a recording, a replay or a profiler on it, which is refused. It must
+ *     return normally: no longjmp, no exception.
  *
  * Source code keeps working with later versions, but structs may gain fields: start them from zero, fill them
  * in by name, and rebuild for each minor version. */
@@ -65,7 +65,7 @@ typedef struct evq_event {
     evq_target sender;        /* or EVQ_NO_SENDER */
     uint64_t missed;          /* repeats skipped; see evq_with_skipping */
     evq_bus *bus;             /* NULL for an event that has not come from a bus */
-    const evq_schema *schema; /* the schema that `type` belongs to */
+    const evq_schema *schema; /* what `type` indexes; on a bus, evq_get_schema(bus) */
 } evq_event;
 
 typedef evq_flow (*evq_handler)(const evq_event *event, void *user);
@@ -104,8 +104,8 @@ EVQ_API evq_bus *evq_create(const evq_schema *schema, const evq_config *config);
 /* Frees a bus with its pending events, listeners and workers. */
 EVQ_API void evq_destroy(evq_bus *bus);
 
-/* The schema that the bus was made with, or while it has others too, one of the bus's own that holds them
- * all. That one's `types` move when a schema is added. */
+/* Describes every type on the bus. It is the schema that the bus was made with, its first, unless it has
+ * others too. Then it is a combined one that the bus owns, whose `types` move when a schema is added. */
 EVQ_API const evq_schema *evq_get_schema(const evq_bus *bus);
 
 /* Adds a schema's types, and those of what it imports. The first schema's keep their numbers and names; these
@@ -117,7 +117,8 @@ EVQ_API evq_status evq_add_schema(evq_bus *bus, const evq_schema *schema);
  * that only it needed go too, unless they were added themselves. Refused if another schema needs it. */
 EVQ_API evq_status evq_remove_schema(evq_bus *bus, const evq_schema *schema);
 
-/* The number that a schema's type has on this bus, which is what the functions here take, or EVQ_NO_TYPE. */
+/* The number that an added schema's type has on this bus, or EVQ_NO_TYPE. The functions here take that, and
+ * not its enum's value: evq_bus_type(bus, &dlc_schema, DLC_EVENT_BURN). */
 EVQ_API evq_type evq_bus_type(const evq_bus *bus, const evq_schema *schema, evq_type type);
 
 /* The bus's latest failure, owned by the bus. Its status is EVQ_OK until there is one. */
@@ -130,7 +131,7 @@ EVQ_API void evq_clear_error(evq_bus *bus);
 typedef struct evq_stats {
     uint64_t posted;    /* a repeating event counts once */
     uint64_t delivered; /* taken from the queue, heard or not; a repeating event counts each time */
-    uint64_t sent;      /* sent or forwarded */
+    uint64_t sent;      /* sent, asked or forwarded */
     uint64_t cancelled;
     uint64_t unheard; /* delivered, sent or forwarded with no listener to hear it, and not polled */
     size_t peak_pending;
@@ -151,8 +152,8 @@ EVQ_API evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, cons
  * no sender, and its time is the clock of its type's phase. */
 EVQ_API evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args);
 
-/* Sends a query, whose handlers may write to `args`: each sees the last one's changes, and the caller sees
- * the result. NULL strings in them become "". With evq_send, the handlers of a query get a copy. */
+/* Delivers a query at once. Its handlers may write to `args`: each sees the last one's changes, and the
+ * caller sees the result. NULL strings in them become "". evq_send would give them a copy instead. */
 EVQ_API evq_flow evq_ask(evq_bus *bus, evq_type type, evq_target target, void *args);
 
 /* Delivers `event` to `target` at once, with one more hop, and returns the verdict. A forwarded query's
@@ -224,15 +225,15 @@ EVQ_API evq_status evq_dispatch_some(evq_bus *bus, evq_phase phase, evq_time now
 
 /* The pull form of evq_dispatch_some: listeners hear each due event first, and it returns the next one that
  * they all pass. It returns NULL when there is none, or on failure. Give one loop the same `now` throughout.
- * The event is valid until the next poll, dispatch, load or restore. */
+ * The event is valid until the next poll, dispatch, run, load or restore, or until its schema is removed. */
 EVQ_API const evq_event *evq_poll(evq_bus *bus, evq_phase phase, evq_time now);
 
 #define EVQ_FOREVER INT64_MAX
 
 /* For simulations: delivers every phase's events in one order of time, with ties by phase, and with all
  * clocks moving together. They end at `until`, or for EVQ_FOREVER at the last event. Next-frame events are
- * released as it begins. Only a cycle in which time stands still is a runaway, and no repeat is ever skipped.
- */
+ * released as it begins. No repeat is skipped, and only a cycle in which time stands still is a runaway. It
+ * fails as evq_dispatch does. */
 EVQ_API evq_status evq_run(evq_bus *bus, evq_time until);
 
 /* One event of such a run: EVQ_MORE if it delivered one, and EVQ_OK if none was left. */
@@ -257,8 +258,8 @@ EVQ_API bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time);
 EVQ_API bool evq_cancel(evq_bus *bus, evq_handle handle);
 
 /* These return how many they cancelled. A type includes those derived from it. A target is matched exactly,
- * so EVQ_ALL means the broadcasts. Those given a target look only at its events; the rest look at every
- * pending event. EVQ_NO_SENDER is refused. */
+ * so EVQ_ALL means the broadcasts. Those given a target look only at its events; the rest may look at
+ * every pending event. EVQ_NO_SENDER is refused. */
 EVQ_API size_t evq_cancel_type(evq_bus *bus, evq_type type);
 EVQ_API size_t evq_cancel_target(evq_bus *bus, evq_target target);
 EVQ_API size_t evq_cancel_type_target(evq_bus *bus, evq_type type, evq_target target);
@@ -269,7 +270,7 @@ EVQ_API size_t evq_cancel_all(evq_bus *bus);
 
 /* Posts the event again as `when` says, running, and repeating only if `when` repeats. It keeps its handle,
  * and its priority, phase and sender unless `when` sets them. Giving it a first sender or period takes
- * memory. */
+ * memory. A replacing or unique `when` is refused. */
 EVQ_API evq_status evq_reschedule(evq_bus *bus, evq_handle handle, evq_when when);
 
 /* Stops an event's countdown. It stays pending. Pausing twice is the same as once. */
@@ -278,7 +279,8 @@ EVQ_API evq_status evq_pause(evq_bus *bus, evq_handle handle);
 /* Posts a paused event again with the time it had left. Does nothing to one that is running. */
 EVQ_API evq_status evq_resume(evq_bus *bus, evq_handle handle);
 
-/* The same for all of one target's events, which keep their order. They return how many they changed. */
+/* The same for all that is pending for one target, keeping its order. They return how many they changed.
+ * Events posted in between are not paused. EVQ_ALL means the broadcasts. */
 EVQ_API size_t evq_pause_target(evq_bus *bus, evq_target target);
 EVQ_API size_t evq_resume_target(evq_bus *bus, evq_target target);
 

@@ -1,4 +1,4 @@
-/* What generated code checks an engine's own structs with. Engine code must not use it. */
+/* Private: what generated code checks an engine's own structs with. Engine code must not use it. */
 #ifndef EVQ_EXTERNS_H
 #define EVQ_EXTERNS_H
 

@@ -16,11 +16,13 @@ struct lua_State;
 /* Sets the global `evq`, through which scripts use `bus`. Call it outside handlers. It raises no Lua error.
  *
  * What goes wrong in a script's listener, task or step reaches the bus's error hook, as EVQ_ERROR_SCRIPT or
- * EVQ_ERROR_MEMORY. Several states may share a bus, and they and the bus may close in any order. Closing a
- * state removes its listeners and tasks. The types that it defined stay, with their pending events, so the
- * binding's code must stay loaded for as long as the bus lives. Their tables are in the bus's memory, and end
- * with it. The binding also adds a schema `evq`, for tasks' timers, which changes no save, checksum or hello.
- */
+ * EVQ_ERROR_MEMORY.
+ *
+ * Several states may share a bus, and they and the bus may close in any order. Closing a state removes its
+ * listeners and tasks. The types that it defined stay in the bus's memory, with their pending events, so the
+ * binding's code must stay loaded for as long as the bus lives.
+ *
+ * The binding adds a schema `evq`, for tasks' timers, which changes no save, checksum or hello. */
 evq_status evq_lua_open(struct lua_State *lua, evq_bus *bus);
 
 #ifdef __cplusplus

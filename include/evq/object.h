@@ -15,8 +15,8 @@ EVQ_BEGIN_HEADER
 extern "C" {
 #endif
 
-/* An event that owns its arguments. It needs its schema, but no bus. Where that schema is a bus's own, as for
- * an added module's events, it needs the bus too, and has no type while the module is removed. */
+/* An event that owns its arguments. It needs its schema, but no bus. One of an added module, made with
+ * evq_get_schema(bus), needs that bus too, and has no type while the module is removed. */
 typedef struct evq_object evq_object;
 
 /* Makes an event of the named type with its defaults, for EVQ_ALL and with no sender. `allocator` is copied;
@@ -67,8 +67,7 @@ EVQ_API evq_status evq_get_arg_count(const evq_event *event, const char *path, s
 
 /* An integer takes an integer or a whole float in its range; a float takes either, rounded; an enum takes a
  * member's name or value, and flags also a union, such as "fire|poison" or ""; a bool takes a bool; a string
- * takes a string, and copies it; a variant takes all.
- */
+ * takes a string, and copies it; a variant takes all. */
 EVQ_API evq_status evq_set_arg(evq_object *object, const char *path, evq_variant value, evq_error *error);
 
 /* The same for an integer that may be above INT64_MAX. */

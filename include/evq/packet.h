@@ -61,16 +61,14 @@ EVQ_INLINE evq_reader evq_make_reader(const void *data, size_t size, void *scrat
 EVQ_API evq_status evq_encode(evq_writer *writer, const evq_event *event, evq_error *error);
 
 /* Reads the next packet as an event for EVQ_ALL, with its type's priority and phase and no sender.
- * EVQ_ERROR_TRUNCATED, EVQ_ERROR_MALFORMED or, for a type that `schema` lacks or an id that two of its
- * modules share, EVQ_ERROR_INCOMPATIBLE; EVQ_ERROR_SPACE if the packet is sound but the scratch is too small.
- */
+ * EVQ_ERROR_TRUNCATED or EVQ_ERROR_MALFORMED if it is damaged; EVQ_ERROR_INCOMPATIBLE for a type that
+ * `schema` lacks or an id that two of its modules share; EVQ_ERROR_SPACE if the scratch is too small. */
 EVQ_API evq_status evq_decode(evq_reader *reader, const evq_schema *schema, evq_event *event,
                               evq_error *error);
 
 /* Peers exchange a hello before any packet. It covers a schema and its imports, or all that are on a bus if
- * given evq_get_schema(bus). It has this size if one of them has packets. With more it lists them, so that a
- * mismatch can be named, and a sizer tells its size; but where exactly this much room is left, it sums them
- * up to fit. */
+ * given evq_get_schema(bus). It has this size, unless several have packets: then it lists them, so that a
+ * mismatch can be named, and a sizer tells its size. Given exactly this much room, it leaves the list out. */
 #define EVQ_HELLO_SIZE 16
 
 EVQ_API evq_status evq_encode_hello(evq_writer *writer, const evq_schema *schema, evq_error *error);

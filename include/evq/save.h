@@ -2,7 +2,7 @@
  * And a checksum of the same state. docs/saves.md is the guide, and docs/save-format.md gives the format.
  *
  * Listeners are not saved, nor are @local events or those still with a worker. A library built with
- * EVQ_NO_FILES, as it is for bare metal, lacks the three functions that take a path. */
+ * EVQ_NO_FILES, as it is for bare metal, lacks the functions that take a path. */
 #ifndef EVQ_SAVE_H
 #define EVQ_SAVE_H
 
@@ -122,9 +122,8 @@ EVQ_API evq_status evq_merge_stream(evq_bus *bus, evq_input input, const evq_mer
 /* ---- Comparing ---- */
 
 /* A hash of all that a save would hold, for comparing peers and rollbacks. It is the same on every platform,
- * and after a load as before the save, so it does not look at pending @local events. It works on a full
- * bus, and a handler may call it. Returns 0 only on failure. Another version of evq may give another value.
- */
+ * and after a load as before the save, so it does not look at pending @local events. It works on a full bus,
+ * and a handler may call it. Returns 0 only on failure. Another version of evq may give another value. */
 EVQ_API uint64_t evq_checksum(evq_bus *bus);
 
 #ifdef __cplusplus

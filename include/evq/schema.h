@@ -20,7 +20,8 @@ extern "C" {
 /* The version of these tables and of what generated code calls. A bus refuses a schema with another. */
 #define EVQ_ABI_VERSION 2
 
-/* An event type: an index into its schema's `types`. It changes when the schema does, so never store it. */
+/* An event type: an index into a schema's `types`; on a bus, into those of evq_get_schema(bus). It changes
+ * when the schema does, so never store it. */
 typedef uint32_t evq_type;
 #define EVQ_NO_TYPE UINT32_MAX
 
@@ -121,7 +122,7 @@ typedef struct evq_type_info {
     bool is_abstract; /* can be listened to, never posted or sent */
     bool is_local;    /* never serialized */
     bool is_query;    /* never queued; its handlers may write to its arguments */
-    uint64_t key;     /* a hash of its namespace, name and layout, by which generated code finds it; or 0 */
+    uint64_t key;     /* private: a hash by which generated code finds it; 0 in tables filled in by hand */
 } evq_type_info;
 
 typedef struct evq_phase_info {
@@ -129,6 +130,7 @@ typedef struct evq_phase_info {
     const char *const *former_names;
 } evq_phase_info;
 
+/* Private. */
 typedef struct evq_type_name_entry {
     const char *name;
     evq_type type;
@@ -148,14 +150,14 @@ typedef struct evq_schema {
     const evq_phase_info *phases; /* a schema that declares none has one, named "main" */
     uint32_t phase_count;         /* 1 to EVQ_MAX_PHASES */
     uint64_t fingerprint;         /* equal for two schemas whose packets mean the same */
-    /* Every name and former name in `named_types`, in strcmp's order. Unless that is `types`, as it may not
-     * be in an altered copy, finding a type is linear. A bus's view lists only those that its modules give
-     * with a dot. */
+    /* The next three are private, and may be left zero. They list every name and former name in
+     * `named_types`, in strcmp's order, and are ignored unless that is `types`. A bus's combined schema lists
+     * only those that its modules give with a dot. */
     const evq_type_name_entry *names;
     const evq_type_info *named_types;
     uint32_t name_count;
     uint32_t import_count;
-    const struct evq_schema *const *imports;
+    const struct evq_schema *const *imports; /* which a bus adds along with this one */
     /* Only in what evq_get_schema gives for a bus with several schemas: all of them, in order of name. */
     const evq_module *modules;
     uint32_t module_count;

@@ -69,7 +69,7 @@ typedef struct evq_cause {
     evq_handle handle;     /* none if it was sent or forwarded */
     evq_time time;         /* when it was or is due */
     uint64_t omitted;      /* how many events between this one and the next in the chain were not kept */
-    const char *type_name; /* known after a removal too; valid until the next one, or until the trace stops */
+    const char *type_name; /* valid until a schema is next removed, or the trace stops */
 } evq_cause;
 
 /* Asks about the event with this handle or, given a null handle, about the one being handled or polled. Calls
