@@ -61,6 +61,16 @@ static bool is_position(lua_State *L, int index, size_t length) {
     return number >= 1 && number <= (lua_Number)length && (lua_Number)(size_t)number == number;
 }
 
+static void refuse_key(lua_State *L, const char *owner, const char *key, const char *const *names,
+                       size_t count) {
+    lua_pushfstring(L, count ? "`%s` can have " : "`%s` cannot have", owner);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushfstring(L, i + 1 < count ? "`%s`, " : "`%s`, but not", names[i]);
+        lua_concat(L, 2);
+    }
+    evql_raise_unknown(L, lua_tostring(L, -1), key, names, count, sizeof *names);
+}
+
 void evql_check_keys(lua_State *L, int index, const char *owner, const char *const *names, size_t count,
                      size_t length) {
     evql_check_type(L, index, LUA_TTABLE, owner);
@@ -71,9 +81,7 @@ void evql_check_keys(lua_State *L, int index, const char *owner, const char *con
         const char *key = evql_check_string(L, lua_gettop(L) - 1, owner);
         size_t i = 0;
         while (i < count && strcmp(names[i], key) != 0) i++;
-        if (i == count)
-            evql_raise_unknown(L, lua_pushfstring(L, "`%s` cannot have", owner), key, names, count,
-                               sizeof *names);
+        if (i == count) refuse_key(L, owner, key, names, count);
     }
 }
 

@@ -61,9 +61,9 @@ const evq_type_info *evqi_type_named(const evq_schema *schema, const char *name,
     const evq_type type = evq_find_type(schema, name);
     if (type != EVQ_NO_TYPE) return &schema->types[type];
     evqi_error_set(error, EVQ_ERROR_NAME, "schema `%s` has no event ", schema->name);
-    for (uint32_t at = 0; at < schema->module_count; at++) {
-        const evq_type added = evqi_find_in_module(schema->modules[at], name);
-        if (added == EVQ_NO_TYPE) continue;
+    for (evq_type added = 0; added < schema->type_count; added++) {
+        const char *dot = strchr(schema->types[added].name, '.');
+        if (!dot || strcmp(dot + 1, name) != 0) continue;
         evqi_error_append_text(error, name, strlen(name));
         evqi_error_append(error, "; did you mean `%s`?", schema->types[added].name);
         return NULL;

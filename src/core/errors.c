@@ -128,8 +128,14 @@ void evqi_refuse_key(evq_bus *bus, const char *name) {
 evqi_type *evqi_check_type(evq_bus *bus, evq_type type, const char *function) {
     const evq_bus *home = bus->port.bus;
     if (type < home->types.count && home->types.slots[type].schema) return &home->types.slots[type];
-    evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: schema `%s` has no type %lu", function, home->schema->name,
-              (unsigned long)type);
+    if (type == EVQ_NO_TYPE) {
+        evqi_fail(bus, EVQ_ERROR_ARGUMENT,
+                  "%s was given EVQ_NO_TYPE: the bus has no type of the name or schema that was looked up",
+                  function);
+    } else {
+        evqi_fail(bus, EVQ_ERROR_ARGUMENT, "%s: schema `%s` has no type %lu", function, home->schema->name,
+                  (unsigned long)type);
+    }
     return NULL;
 }
 

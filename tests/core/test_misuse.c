@@ -66,6 +66,8 @@ static void impossible_events_are_refused(void **state) {
     (void)state;
     assert_int_equal(evq_post(bus, GAME_NUM_EVENTS, 1, "", evq_asap()).id, 0);
     assert_failed(bus, EVQ_ERROR_ARGUMENT, "has no type");
+    assert_int_equal(evq_cancel_type(bus, evq_find_type(&game_schema, "Absent")), 0);
+    assert_failed(bus, EVQ_ERROR_ARGUMENT, "evq_cancel_type was given EVQ_NO_TYPE");
     assert_int_equal(evq_post(bus, GAME_EVENT_INPUT, 1, NULL, evq_asap()).id, 0);
     assert_failed(bus, EVQ_ERROR_ARGUMENT, "cannot post Input: it is abstract");
     assert_int_equal(evq_send(bus, GAME_EVENT_INPUT, 1, ""), EVQ_FAILED);

@@ -128,6 +128,7 @@ class Tool(unittest.TestCase):
         self.assertIn(
             "did you mean `extra.Tick`", run("evq-log", "dump", ANNEX, "--type", "extra.Tock").stderr
         )
+        self.assertIn("did you mean `annex.Burn`", run("evq-log", "dump", ANNEX, "--type", "Burn").stderr)
         [query] = dump(ANNEX, "--type", "annex.Resist")
         self.assertEqual(query["args"], {"amount": 8, "reason": ""})
         self.assertEqual(query["meta"]["answer"], {"amount": 4, "reason": "shield"})
