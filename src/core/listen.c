@@ -81,7 +81,7 @@ evq_status evq_set_listener_order(evq_bus *bus, evq_listener listener, int32_t o
     /* Moving a listener that a walk can reach could have it called twice, or not at all. */
     if (!bus->depth ||
         (bus->deliveries_before == deliveries_begun(bus) && listener.id >= bus->first_unheard_id)) {
-        evqi_listeners_set_order(&bus->listeners, found, order);
+        evqi_listeners_set_order(&bus->listeners, found, order, evqi_is_delivering(bus));
         return EVQ_OK;
     }
     return evqi_listeners_defer_order(&bus->listeners, found, order)

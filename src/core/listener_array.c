@@ -145,10 +145,12 @@ bool evqi_array_remove(evqi_listener_array *array, evqi_heap *heap, evqi_listene
     return true;
 }
 
-void evqi_array_set_order(evqi_listener_array *array, evqi_listener *listener, int32_t order) {
+bool evqi_array_set_order(evqi_listener_array *array, evqi_listener *listener, int32_t order) {
     const uint32_t at = (uint32_t)(listener - array->listeners);
     listener->order = order;
-    if (at < array->sorted) array->sorted = at;
+    bool has_older = false;
+    while (array->sorted > at) has_older |= array->listeners[--array->sorted].id < listener->id;
+    return has_older;
 }
 
 /* ---- Finding ---- */

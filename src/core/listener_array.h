@@ -71,7 +71,8 @@ void evqi_array_append(evqi_listener_array *array, const evqi_listener *listener
 /* Marks a listener, and returns false if that was the last. */
 bool evqi_array_remove(evqi_listener_array *array, evqi_heap *heap, evqi_listener *listener);
 
-void evqi_array_set_order(evqi_listener_array *array, evqi_listener *listener, int32_t order);
+/* Returns whether that has left an older listener unsorted too. */
+bool evqi_array_set_order(evqi_listener_array *array, evqi_listener *listener, int32_t order);
 
 /* The listener with this id, unless it has been removed, or NULL. */
 evqi_listener *evqi_array_find(evqi_listener_array *array, uint64_t id);

@@ -131,11 +131,17 @@ bool evqi_listeners_defer_order(evqi_listeners *listeners, evqi_found found, int
     return true;
 }
 
-void evqi_listeners_set_order(evqi_listeners *listeners, evqi_found found, int32_t order) {
+void evqi_listeners_set_order(evqi_listeners *listeners, evqi_found found, int32_t order,
+                              bool is_delivering) {
+    EVQI_ASSERT(found.listener);
     if (order == found.listener->order) return;
-    evqi_array_set_order(found.array, found.listener, order);
     if (found.array->node.key != EVQ_ALL)
         evqi_audience_of(listeners, found.listener->type)->targeted->is_stale = true;
+    if (evqi_array_set_order(found.array, found.listener, order) && is_delivering) {
+        /* A walk takes whatever is unsorted to be too new for it. */
+        evqi_array_sort(found.array);
+        listeners->version++;
+    }
 }
 
 void evqi_listeners_settle(evqi_listeners *listeners) {
@@ -145,7 +151,8 @@ void evqi_listeners_settle(evqi_listeners *listeners) {
         listeners->unsettled = extras->next_unsettled;
         extras->is_unsettled = false;
         if (extras->id) {
-            evqi_listeners_set_order(listeners, evqi_listeners_find(listeners, extras->id), extras->order);
+            evqi_listeners_set_order(listeners, evqi_listeners_find(listeners, extras->id), extras->order,
+                                     false);
         } else {
             extras->next_unsettled = gone;
             gone = extras;

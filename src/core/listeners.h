@@ -59,7 +59,8 @@ void evqi_listeners_remove_type(evqi_listeners *listeners, evq_type type);
 /* As a bus ends: removes them all if any has a release function, and says whether it did. */
 bool evqi_listeners_release_all(evqi_listeners *listeners);
 
-void evqi_listeners_set_order(evqi_listeners *listeners, evqi_found found, int32_t order);
+/* During a delivery, the listener must be too new for every walk. */
+void evqi_listeners_set_order(evqi_listeners *listeners, evqi_found found, int32_t order, bool is_delivering);
 
 /* These three return false if there is no memory for extras. */
 bool evqi_listeners_defer_order(evqi_listeners *listeners, evqi_found found, int32_t order);

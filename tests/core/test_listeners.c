@@ -232,6 +232,50 @@ static void listeners_that_come_and_go_inside_one_delivery_are_reused(void **sta
     assert_int_equal(evq_get_stats(bus).bytes, bytes);
 }
 
+static evq_listener newcomer;
+
+static evq_flow consume_event(const evq_event *event, void *user) {
+    (void)event, (void)user;
+    return EVQ_CONSUME;
+}
+
+static evq_flow add_newcomer(const evq_event *event, void *user) {
+    (void)user;
+    if (!newcomer.id) newcomer = evq_on(bus, GAME_EVENT_MOVE, event->target, note_user, "new");
+    return EVQ_PASS;
+}
+
+static evq_flow reorder_newcomer(const evq_event *event, void *user) {
+    (void)event;
+    assert_ok(evq_set_listener_order(bus, newcomer, 5));
+    evq_on(bus, GAME_EVENT_BLINK, 9, note_user, "unrelated");
+    return note_user(event, user);
+}
+
+static void reordering_a_newcomer_hides_no_older_listener(void **state) {
+    (void)state;
+    const evq_target targets[] = {1, EVQ_ALL};
+    for (size_t i = 0; i < 2; i++) {
+        remake_bus((evq_config){0});
+        newcomer.id = 0;
+        evq_on(bus, GAME_EVENT_MOVE, targets[i], add_newcomer, NULL);
+        const evq_listener second = evq_on(bus, GAME_EVENT_MOVE, targets[i], reorder_newcomer, "second");
+        const evq_listener last = evq_on(bus, GAME_EVENT_MOVE, targets[i], note_user, "last");
+        evq_set_listener_order(bus, second, 1);
+        evq_set_listener_order(bus, last, 10);
+        /* A delivery that is consumed at once leaves them sorted. */
+        const evq_listener consumer = evq_on(bus, GAME_EVENT_MOVE, targets[i], consume_event, NULL);
+        evq_set_listener_order(bus, consumer, -1);
+        evq_set_listener_once(bus, consumer);
+        send_move(targets[i]);
+
+        send_move(targets[i]);
+        assert_heard("second last");
+        send_move(targets[i]);
+        assert_heard("second new last");
+    }
+}
+
 static void cancelling_by_no_sender_is_refused(void **state) {
     (void)state;
     post_move(1, evq_asap());
@@ -256,6 +300,7 @@ int main(void) {
         TEST(unheard_events_are_counted),
         TEST(a_visited_event_keeps_its_arguments_when_a_handler_cancels_it),
         TEST(listeners_that_come_and_go_inside_one_delivery_are_reused),
+        TEST(reordering_a_newcomer_hides_no_older_listener),
         TEST(cancelling_by_no_sender_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
