@@ -82,7 +82,7 @@ void evqi_index_reserve(evqi_index *index, evqi_heap *heap, size_t count) {
         if (old != index->smallest) evqi_heap_release(heap, old);
         index->capacity = chains;
     } else if (index->capacity > index->handle_mask + 1) {
-        rehash(index, index->by_handle, index->capacity);
+        rehash(index, index->by_handle, chains < index->capacity ? chains : index->capacity);
     }
 }
 

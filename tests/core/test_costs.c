@@ -227,6 +227,25 @@ static size_t cancel_rare_type(size_t size) {
     return 1;
 }
 
+static size_t play_after_a_burst(size_t size) {
+    enum { FRAMES = 20 };
+    for (size_t i = 0; i < size; i++) post_move(0, evq_asap());
+    assert_ok(evq_dispatch(bus, 0));
+    evq_cancel_type(bus, GAME_EVENT_BLINK);
+    steps = 0;
+    for (evq_time frame = 1; frame <= FRAMES; frame++) {
+        for (size_t i = 0; i < TOUCHED; i++) post_move(0, evq_asap());
+        assert_ok(evq_dispatch(bus, frame));
+        evq_cancel_type(bus, GAME_EVENT_BLINK);
+    }
+    return FRAMES;
+}
+
+static void a_past_burst_does_not_slow_later_frames(void **state) {
+    (void)state;
+    assert_no_growth(play_after_a_burst, 1);
+}
+
 static void cancelling_a_type_stops_at_its_oldest_event(void **state) {
     (void)state;
     assert_no_growth(cancel_rare_type, TIMINGS);
@@ -387,6 +406,7 @@ int main(void) {
         TEST(one_targets_events_cost_only_their_own_number),
         TEST(a_step_costs_the_same_however_much_is_left),
         TEST(cancelling_a_type_stops_at_its_oldest_event),
+        TEST(a_past_burst_does_not_slow_later_frames),
         TEST(a_visit_that_stops_at_once_sorts_nothing),
         TEST(saving_and_loading_leave_no_sorting_to_the_next_dispatch),
         TEST(the_next_time_of_a_cluster_is_known_without_sorting_it),
