@@ -176,8 +176,8 @@ EVQ_WRAPPER game_level_started_args game_make_level_started(const char *level) {
     return EVQ_LITERAL(game_level_started_args){level};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_level_started(evq_bus *bus, evq_target target,
-                                                      game_level_started_args args, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_level_started(evq_bus *bus, evq_target target, game_level_started_args args,
+                                               evq_when when) {
     return evq_glue_put_string(bus, 0x304d8c224c2cc31d, "game.LevelStarted", target, &when, &args,
                                sizeof args, &args.level);
 }
@@ -201,8 +201,8 @@ EVQ_WRAPPER game_player_spawned_args game_make_player_spawned(game_entity player
     return EVQ_LITERAL(game_player_spawned_args){player, name, position};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
-                                                       game_player_spawned_args args, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_player_spawned(evq_bus *bus, evq_target target,
+                                                game_player_spawned_args args, evq_when when) {
     return evq_glue_put_string(bus, 0x485d2812c1e05e37, "game.PlayerSpawned", target, &when, &args,
                                sizeof args, &args.name);
 }
@@ -226,8 +226,8 @@ EVQ_WRAPPER game_alarm_rang_args game_make_alarm_rang(const char *zone) {
     return EVQ_LITERAL(game_alarm_rang_args){zone, 3};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
-                                                   evq_when when) {
+EVQ_WRAPPER evq_handle game_post_alarm_rang(evq_bus *bus, evq_target target, game_alarm_rang_args args,
+                                            evq_when when) {
     return evq_glue_put_string(bus, 0x59c1dd8f1418413f, "game.AlarmRang", target, &when, &args, sizeof args,
                                &args.zone);
 }
@@ -252,7 +252,7 @@ EVQ_WRAPPER game_blink_args game_make_blink(void) {
     return args;
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
     return evq_glue_put(bus, 0x0cb98f652de985a9, "game.Blink", target, &when, "", 1);
 }
 
@@ -275,8 +275,8 @@ EVQ_WRAPPER game_grenade_thrown_args game_make_grenade_thrown(game_entity throwe
     return EVQ_LITERAL(game_grenade_thrown_args){thrower, fuse_seconds};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
-                                                       game_grenade_thrown_args args, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
+                                                game_grenade_thrown_args args, evq_when when) {
     return evq_glue_put(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, &when, &args, sizeof args);
 }
 
@@ -299,8 +299,8 @@ EVQ_WRAPPER game_grenade_defused_args game_make_grenade_defused(game_entity by) 
     return EVQ_LITERAL(game_grenade_defused_args){by};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
-                                                        game_grenade_defused_args args, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
+                                                 game_grenade_defused_args args, evq_when when) {
     return evq_glue_put(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, &when, &args, sizeof args);
 }
 
@@ -325,7 +325,7 @@ EVQ_WRAPPER game_dismount_args game_make_dismount(void) {
     return args;
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
+EVQ_WRAPPER evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
     return evq_glue_put(bus, 0x0af846686301a27f, "game.Dismount", target, &when, "", 1);
 }
 
@@ -348,8 +348,8 @@ EVQ_WRAPPER game_damage_args game_make_damage(game_entity attacker, float amount
     return EVQ_LITERAL(game_damage_args){attacker, amount, weapon, GAME_DAMAGE_KIND_PHYSICAL};
 }
 
-EVQ_ALWAYS_WRAPPER evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
-                                               evq_when when) {
+EVQ_WRAPPER evq_handle game_post_damage(evq_bus *bus, evq_target target, game_damage_args args,
+                                        evq_when when) {
     return evq_glue_put_string(bus, 0x0498e07edda096f5, "game.Damage", target, &when, &args, sizeof args,
                                &args.weapon);
 }
@@ -414,8 +414,8 @@ EVQ_WRAPPER bool game_vec3_unpack_(evq_unpacker *in, void *place) {
            evq_unpack_number(in, &members->z, 4);
 }
 
-EVQ_WRAPPER evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args,
-                                                 evq_error *error) {
+static inline evq_status game_encode_level_started(evq_writer *writer, game_level_started_args args,
+                                                   evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0xeab10a86, 0) &&
         evq_pack_string(&out, &args.level)) {
@@ -425,8 +425,8 @@ EVQ_WRAPPER evq_status game_encode_level_started(evq_writer *writer, game_level_
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_LEVEL_STARTED, 0x304d8c224c2cc31d, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
-                                                        evq_error *error) {
+static inline evq_status game_decode_level_started(evq_reader *reader, game_level_started_args *args,
+                                                   evq_error *error) {
     evq_unpacker in;
     game_level_started_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0xeab10a86, 0) &&
@@ -437,8 +437,8 @@ EVQ_ALWAYS_WRAPPER evq_status game_decode_level_started(evq_reader *reader, game
     return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_LEVEL_STARTED, 0x304d8c224c2cc31d, args != NULL, error);
 }
 
-EVQ_WRAPPER evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args,
-                                                  evq_error *error) {
+static inline evq_status game_encode_player_spawned(evq_writer *writer, game_player_spawned_args args,
+                                                    evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0x740077ae, 4) &&
         evq_pack_number(&out, &args.player, 4) &&
@@ -451,8 +451,8 @@ EVQ_WRAPPER evq_status game_encode_player_spawned(evq_writer *writer, game_playe
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_PLAYER_SPAWNED, 0x485d2812c1e05e37, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
-                                                         evq_error *error) {
+static inline evq_status game_decode_player_spawned(evq_reader *reader, game_player_spawned_args *args,
+                                                    evq_error *error) {
     evq_unpacker in;
     game_player_spawned_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x740077ae, 4) &&
@@ -466,8 +466,8 @@ EVQ_ALWAYS_WRAPPER evq_status game_decode_player_spawned(evq_reader *reader, gam
     return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_PLAYER_SPAWNED, 0x485d2812c1e05e37, args != NULL, error);
 }
 
-EVQ_WRAPPER evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args,
-                                              evq_error *error) {
+static inline evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_rang_args args,
+                                                evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0x8c25bb18, 0) &&
         evq_pack_string(&out, &args.zone) &&
@@ -479,8 +479,8 @@ EVQ_WRAPPER evq_status game_encode_alarm_rang(evq_writer *writer, game_alarm_ran
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_ALARM_RANG, 0x59c1dd8f1418413f, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
-                                                     evq_error *error) {
+static inline evq_status game_decode_alarm_rang(evq_reader *reader, game_alarm_rang_args *args,
+                                                evq_error *error) {
     evq_unpacker in;
     game_alarm_rang_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x8c25bb18, 0) &&
@@ -493,8 +493,8 @@ EVQ_ALWAYS_WRAPPER evq_status game_decode_alarm_rang(evq_reader *reader, game_al
     return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_ALARM_RANG, 0x59c1dd8f1418413f, args != NULL, error);
 }
 
-EVQ_WRAPPER evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
-                                                  evq_error *error) {
+static inline evq_status game_encode_grenade_thrown(evq_writer *writer, game_grenade_thrown_args args,
+                                                    evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0x35343abb, 8) &&
         evq_pack_number(&out, &args.thrower, 4) &&
@@ -505,8 +505,8 @@ EVQ_WRAPPER evq_status game_encode_grenade_thrown(evq_writer *writer, game_grena
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_THROWN, 0x4f43d6b9cbd0a97f, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
-                                                         evq_error *error) {
+static inline evq_status game_decode_grenade_thrown(evq_reader *reader, game_grenade_thrown_args *args,
+                                                    evq_error *error) {
     evq_unpacker in;
     game_grenade_thrown_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x35343abb, 8) &&
@@ -518,8 +518,8 @@ EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_thrown(evq_reader *reader, gam
     return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_GRENADE_THROWN, 0x4f43d6b9cbd0a97f, args != NULL, error);
 }
 
-EVQ_WRAPPER evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args,
-                                                   evq_error *error) {
+static inline evq_status game_encode_grenade_defused(evq_writer *writer, game_grenade_defused_args args,
+                                                     evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0xbc3d4f21, 4) &&
         evq_pack_number(&out, &args.by, 4)) {
@@ -529,8 +529,8 @@ EVQ_WRAPPER evq_status game_encode_grenade_defused(evq_writer *writer, game_gren
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0x4e7fbdf255556fa1, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
-                                                          evq_error *error) {
+static inline evq_status game_decode_grenade_defused(evq_reader *reader, game_grenade_defused_args *args,
+                                                     evq_error *error) {
     evq_unpacker in;
     game_grenade_defused_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0xbc3d4f21, 4) &&
@@ -541,7 +541,7 @@ EVQ_ALWAYS_WRAPPER evq_status game_decode_grenade_defused(evq_reader *reader, ga
     return evq_unpack_refuse(reader, &game_schema, GAME_EVENT_GRENADE_DEFUSED, 0x4e7fbdf255556fa1, args != NULL, error);
 }
 
-EVQ_WRAPPER evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
+static inline evq_status game_encode_damage(evq_writer *writer, game_damage_args args, evq_error *error) {
     evq_packer out;
     if (evq_pack_begin(&out, writer, 0x2df7d460, 8) &&
         evq_pack_number(&out, &args.attacker, 4) &&
@@ -555,8 +555,7 @@ EVQ_WRAPPER evq_status game_encode_damage(evq_writer *writer, game_damage_args a
     return evq_pack_by_tables(writer, &game_schema, GAME_EVENT_DAMAGE, 0x0498e07edda096f5, &copy, error);
 }
 
-EVQ_ALWAYS_WRAPPER evq_status game_decode_damage(evq_reader *reader, game_damage_args *args,
-                                                 evq_error *error) {
+static inline evq_status game_decode_damage(evq_reader *reader, game_damage_args *args, evq_error *error) {
     evq_unpacker in;
     game_damage_args decoded;
     if (args && evq_unpack_begin(&in, reader, 0x2df7d460, 8) &&

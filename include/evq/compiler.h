@@ -56,8 +56,7 @@
 
 /* These go around a generated header's inline functions. `tag` is a name that changes whenever they do, or a
  * C++ linker would keep one `game_post_hit` of two that were generated from different schemas. Between them,
- * EVQ_WRAPPER and EVQ_ALWAYS_WRAPPER are EVQ_INLINE and EVQ_ALWAYS_INLINE without the visibility attribute,
- * which is slow to parse thousands of times. */
+ * EVQ_WRAPPER is EVQ_INLINE without its attribute, which is slow to parse thousands of times. */
 #ifdef __cplusplus
 /* clang-format off */
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -97,12 +96,12 @@
 #define EVQ_WEAK
 #endif
 
-/* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect. */
+/* A function that only prefetches must be EVQ_ALWAYS_INLINE, or GCC drops calls to it as having no effect.
+ * One whose address a user may take must not be: at -Og and -O1, GCC refuses a call through the pointer. */
 #if defined(__GNUC__)
 #define EVQ_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EVQ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define EVQ_ALWAYS_INLINE EVQ_INLINE __attribute__((always_inline))
-#define EVQ_ALWAYS_WRAPPER EVQ_WRAPPER __attribute__((always_inline))
 #define EVQ_NOINLINE __attribute__((noinline))
 #define EVQ_PREFETCH(address) __builtin_prefetch(address)
 #define EVQ_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
@@ -114,7 +113,6 @@
 #else
 #define EVQ_ALWAYS_INLINE static __forceinline
 #endif
-#define EVQ_ALWAYS_WRAPPER EVQ_ALWAYS_INLINE
 #define EVQ_NOINLINE __declspec(noinline)
 #define EVQ_PREFETCH(address) ((void)(address))
 #define EVQ_ASSUME(condition) ((void)0)
@@ -122,7 +120,6 @@
 #define EVQ_LIKELY(condition) (condition)
 #define EVQ_UNLIKELY(condition) (condition)
 #define EVQ_ALWAYS_INLINE EVQ_INLINE
-#define EVQ_ALWAYS_WRAPPER EVQ_WRAPPER
 #define EVQ_NOINLINE
 #define EVQ_PREFETCH(address) ((void)(address))
 #define EVQ_ASSUME(condition) ((void)0)

@@ -106,6 +106,14 @@ def test_the_game(name, compiler, generated, tmp_path, monkeypatch):
     assert succeed("./a.out") == EXPECTED
 
 
+@pytest.mark.parametrize("level", ["-Og", "-O1"])
+def test_generated_functions_can_be_called_through_pointers(level, compiler, generated, tmp_path):
+    """At these levels GCC refuses such a call to a function that must always be inlined."""
+    inputs = [*STRICT, level, *includes(generated), "-c", HERE / "pointers.c"]
+    succeed(compiler, "-std=c11", *inputs, cwd=tmp_path)
+    succeed(CPP_COMPILERS[compiler], "-std=c++17", "-x", "c++", *inputs, cwd=tmp_path)
+
+
 def test_the_single_file_holds_every_source():
     held = re.findall(r"^/\* =+ (\S+\.c) =+", SINGLE_FILE.read_text(encoding="utf-8"), re.M)
     assert sorted(ROOT / name for name in held) == SOURCES
