@@ -1,21 +1,26 @@
-// scaling: no call's cost may grow with what it does not touch. Every call is timed among a crowd of 5,000
+// scaling: no call's cost may grow with what it does not touch. Every call is counted among a crowd of 5,000
 // and one of 50,000, of each kind in scene.hpp, on a roomy bus, under a cap and in a block that the crowd
 // fills.
 //
-// A small call is timed alone on a new bus, for its mean and its worst, which finds work that was put off.
+// A small call is counted alone on a new bus, for its mean and its worst, which finds work that was put off.
 // Then it alternates with each other small call, which finds two that undo each other's preparations. A call
-// on the whole crowd is timed for each member, and followed by every small call.
+// on the whole crowd is counted for each member, and followed by every small call.
 #include "calls.hpp"
 #include "growth.hpp"
 
+uint64_t steps;
+
+extern "C" void __sanitizer_cov_trace_pc() {
+    steps++;
+}
+
 namespace {
 
-// Nanoseconds. The first call after the crowd's making finds every cache cold, and calls on members in random
-// order miss the cache each time among the larger crowd alone.
-constexpr double mean_floor = 500, worst_floor = 40'000, member_floor = 200;
+// A single call may come upon a piece of work of a fixed size, such as sorting a bucket of timers.
+constexpr double mean_floor = 50, worst_floor = 5'000, member_floor = 1;
 
-// A run of calls ends early after this many nanoseconds, so that a slow call does not hold everything up.
-constexpr double patience = 1e6;
+// A run of calls ends early after this many steps, so that a slow call does not hold everything up.
+constexpr double patience = 1e7;
 
 class Survey {
 public:
@@ -44,25 +49,26 @@ private:
         const std::string name = call.name;
         return growths.take({{name, mean_floor}, {"the worst " + name, worst_floor}}, [&](bool is_large) {
             Scene scene(crowd, room, size(is_large));
-            double worst = time_of([&] { call.make(scene); }), total = 0, count = 0;
+            scene.look_up();
+            double worst = steps_of([&] { call.make(scene); }), total = 0, count = 0;
             for (; count < 200 && total < patience; count++) {
-                const double time = time_of([&] { call.make(scene); });
-                worst = std::max(worst, time);
-                total += time;
+                const double cost = steps_of([&] { call.make(scene); });
+                worst = std::max(worst, cost);
+                total += cost;
             }
             check(scene, call);
             return std::vector{total / count, worst};
         });
     }
 
-    static double time_in_turn(Scene &scene, const Call &first, const Call &second) {
+    static double cost_in_turn(Scene &scene, const Call &first, const Call &second) {
         const auto both = [&] {
             first.make(scene);
             second.make(scene);
         };
         both();
         double total = 0, count = 0;
-        for (; count < 16 && total < patience; count++) total += time_of(both);
+        for (; count < 16 && total < patience; count++) total += steps_of(both);
         return total / count;
     }
 
@@ -73,7 +79,7 @@ private:
                 const Cost cost = {first->name + std::string(" in turn with ") + second->name,
                                    2 * mean_floor};
                 growths.take({cost}, [&](bool is_large) {
-                    return std::vector{time_in_turn(is_large ? large : small, *first, *second)};
+                    return std::vector{cost_in_turn(is_large ? large : small, *first, *second)};
                 });
             }
         }
@@ -88,11 +94,12 @@ private:
         const Cost own = touches_crowd ? Cost{name + ", a member", member_floor} : Cost{name, worst_floor};
         growths.take({own, {"the small calls after " + name, 2 * worst_floor}}, [&](bool is_large) {
             Scene scene(crowd, room, size(is_large));
+            scene.look_up();
             const size_t members = touches_crowd ? std::max(scene.events.size(), scene.listeners.size()) : 1;
-            const double time = time_of([&] { call.make(scene); });
-            const double after = time_of([&] { make_steady_calls(scene); });
+            const double cost = steps_of([&] { call.make(scene); }) + steps_of([&] { scene.look_up(); });
+            const double after = steps_of([&] { make_steady_calls(scene); });
             check(scene, call);
-            return std::vector{time / static_cast<double>(members), after};
+            return std::vector{cost / static_cast<double>(members), after};
         });
     }
 

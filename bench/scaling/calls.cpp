@@ -163,7 +163,8 @@ const std::vector<Call> &small_calls() {
         }},
         {"post with evq_with_unique", [](Scene &s) {
             const uint32_t index = s.any_event();
-            crowd_post_item(s.bus, s.crowd == Crowd::broadcasts ? EVQ_ALL : index, {index}, evq_with_unique(s.when()));
+            if (s.crowd == Crowd::broadcasts) return; // they would all be its twins
+            crowd_post_item(s.bus, index, {index}, evq_with_unique(s.when()));
         }},
         {"coalesce broadcasts", [](Scene &s) {
             crowd_post_ping(s.bus, EVQ_ALL, evq_with_unique(s.when()));

@@ -1,6 +1,5 @@
 #include "scene.hpp"
 
-#include <cstdlib>
 #include <map>
 
 namespace {
@@ -65,10 +64,6 @@ evq_config Scene::configure(Room room, uint32_t size) {
         return config;
     }
     if (room == Room::full) config.memory_cap = bytes_when_roomy(crowd, size);
-    // With its default allocator only the larger bus would take huge pages, and clearing one looks like
-    // growth.
-    config.allocator.allocate = [](size_t bytes, void *) { return std::malloc(bytes); };
-    config.allocator.release = [](void *memory, size_t, void *) { std::free(memory); };
     return config;
 }
 
@@ -106,6 +101,10 @@ void Scene::refill_target(uint32_t index) {
 void Scene::refill_delivered() {
     for (const uint32_t index : delivered) post(index);
     delivered.clear();
+}
+
+void Scene::look_up() {
+    evq_cancel_target(bus, loner + 2);
 }
 
 uint32_t Scene::any_event() {

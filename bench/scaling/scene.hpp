@@ -43,6 +43,10 @@ public:
     // Posts again what has been delivered.
     void refill_delivered();
 
+    // Events for the present or the next frame are indexed by the first call that looks for any event, which
+    // so does a part of each one's post. This is such a call.
+    void look_up();
+
     uint32_t any_event();
     uint32_t any_listener();
     evq_when when();

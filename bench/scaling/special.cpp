@@ -16,7 +16,7 @@
 
 namespace {
 
-double time_a_disconnection(uint32_t count) {
+double cost_of_disconnecting(uint32_t count) {
     std::vector<char> block(32 << 20);
     evq_config config = {};
     config.block = block.data();
@@ -29,17 +29,17 @@ double time_a_disconnection(uint32_t count) {
         require(static_cast<bool>(connections.back()), "could not connect");
     }
     std::shuffle(connections.begin(), connections.end(), std::mt19937(1));
-    return time_of([&] { connections.clear(); }) / count;
+    return steps_of([&] { connections.clear(); }) / count;
 }
 
 std::vector<Figure> measure_connections() {
     Growths growths;
-    growths.take({{"ending a connection", 100}},
-                 [](bool is_large) { return std::vector{time_a_disconnection(is_large ? 40'000 : 4'000)}; });
+    growths.take({{"ending a connection", 1}},
+                 [](bool is_large) { return std::vector{cost_of_disconnecting(is_large ? 40'000 : 4'000)}; });
     return growths.figures();
 }
 
-double time_streaming(uint32_t others) {
+double cost_of_streaming(uint32_t others) {
     constexpr uint32_t entities = 100, rounds = 20;
     const evq::bus bus(crowd_schema);
     std::mt19937 random(1);
@@ -59,7 +59,7 @@ double time_streaming(uint32_t others) {
         evq_merge(bus, save.data(), static_cast<size_t>(info.size), &options, &info);
         require(info.events == 5 * entities, "could not stream");
     };
-    return time_of([&] {
+    return steps_of([&] {
                for (uint32_t round = 0; round < rounds; round++) stream();
            }) /
            rounds;
@@ -67,8 +67,8 @@ double time_streaming(uint32_t others) {
 
 std::vector<Figure> measure_streaming() {
     Growths growths;
-    growths.take({{"streaming 100 entities", 0}},
-                 [](bool is_large) { return std::vector{time_streaming(is_large ? 100'000 : 10'000)}; });
+    growths.take({{"streaming 100 entities", 1}},
+                 [](bool is_large) { return std::vector{cost_of_streaming(is_large ? 100'000 : 10'000)}; });
     return growths.figures();
 }
 
