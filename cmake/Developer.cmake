@@ -24,6 +24,8 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${EVQ_WERROR}>:-Werror>)
+  # GCC would remark on each struct aligned to 64 that it has passed them differently since its release 4.6.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-psabi>)
 endif()
 
 if(EVQ_CHECKS)

@@ -42,6 +42,7 @@ static void init_bus(evq_bus *bus, const evq_schema *schema, const evq_config *c
 static evq_bus *try_create(const evq_schema *schema, const evq_config *config, evq_error *error) {
     evqi_heap heap;
     if (evqi_schema_check(schema, error) || evqi_heap_init(&heap, config, error)) return NULL;
+    EVQI_ASSERT(schema);
     if (config->start_time == INT64_MIN) {
         evqi_error_set(error, EVQ_ERROR_TIME, "the start time must be above INT64_MIN");
         return NULL;

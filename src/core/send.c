@@ -41,10 +41,12 @@ EVQ_NOINLINE static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const 
         evqi_fail_for_memory(bus, verb, info->name);
         return EVQ_FAILED;
     }
+    const void *original = event->args;
     void *copy = evqi_align(room, (size_t)type->alignment_mask + 1);
-    evqi_args_copy(&info->args, event->args, copy);
+    evqi_args_copy(&info->args, original, copy);
     event->args = copy;
     const evq_flow flow = deliver_as_it_is(bus, event, verb);
+    event->args = original;
     if (room != nearby) evqi_heap_release(&bus->heap, room);
     return flow;
 }

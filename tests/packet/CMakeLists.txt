@@ -25,7 +25,9 @@ target_include_directories(test_packet_short_enums PRIVATE "${generated}")
 target_compile_options(test_packet_short_enums PRIVATE -fshort-enums -O0)
 add_dependencies(test_packet_short_enums every_events)
 
-# The wrong argument struct is an error, even with warnings off.
+# The wrong argument struct is an error, even with warnings off. The library gives the linters the file's flags.
+add_library(packet_mistyped OBJECT mistyped.c)
+target_link_libraries(packet_mistyped PRIVATE every_events)
 foreach(mistyped NOTHING ENCODED DECODED)
   add_test(NAME packet_mistyped_${mistyped}
     COMMAND "${CMAKE_C_COMPILER}" -std=c11 -fsyntax-only -w -D${mistyped}=every_critical_args
