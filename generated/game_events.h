@@ -253,7 +253,7 @@ EVQ_WRAPPER game_blink_args game_make_blink(void) {
 }
 
 EVQ_WRAPPER evq_handle game_post_blink(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_put(bus, 0x0cb98f652de985a9, "game.Blink", target, &when, "", 1);
+    return evq_glue_put_empty(bus, 0x0cb98f652de985a9, "game.Blink", target, &when);
 }
 
 EVQ_WRAPPER evq_flow game_send_blink(evq_bus *bus, evq_target target) {
@@ -277,7 +277,10 @@ EVQ_WRAPPER game_grenade_thrown_args game_make_grenade_thrown(game_entity throwe
 
 EVQ_WRAPPER evq_handle game_post_grenade_thrown(evq_bus *bus, evq_target target,
                                                 game_grenade_thrown_args args, evq_when when) {
-    return evq_glue_put(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, &when, &args, sizeof args);
+    const evq_glue_place place = evq_glue_reserve(bus, 0x4f43d6b9cbd0a97f, "game.GrenadeThrown", target, 0,
+                                                  when);
+    if (place.args) *(game_grenade_thrown_args *)place.args = args;
+    return evq_glue_commit(bus, place);
 }
 
 EVQ_WRAPPER evq_flow game_send_grenade_thrown(evq_bus *bus, evq_target target,
@@ -301,7 +304,10 @@ EVQ_WRAPPER game_grenade_defused_args game_make_grenade_defused(game_entity by) 
 
 EVQ_WRAPPER evq_handle game_post_grenade_defused(evq_bus *bus, evq_target target,
                                                  game_grenade_defused_args args, evq_when when) {
-    return evq_glue_put(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, &when, &args, sizeof args);
+    const evq_glue_place place = evq_glue_reserve(bus, 0x4e7fbdf255556fa1, "game.GrenadeDefused", target, 0,
+                                                  when);
+    if (place.args) *(game_grenade_defused_args *)place.args = args;
+    return evq_glue_commit(bus, place);
 }
 
 EVQ_WRAPPER evq_flow game_send_grenade_defused(evq_bus *bus, evq_target target,
@@ -326,7 +332,7 @@ EVQ_WRAPPER game_dismount_args game_make_dismount(void) {
 }
 
 EVQ_WRAPPER evq_handle game_post_dismount(evq_bus *bus, evq_target target, evq_when when) {
-    return evq_glue_put(bus, 0x0af846686301a27f, "game.Dismount", target, &when, "", 1);
+    return evq_glue_put_empty(bus, 0x0af846686301a27f, "game.Dismount", target, &when);
 }
 
 EVQ_WRAPPER evq_flow game_send_dismount(evq_bus *bus, evq_target target) {

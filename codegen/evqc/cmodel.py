@@ -116,7 +116,7 @@ class CEvent:
     handler: str
     functions: dict[str, str]  # by verb: make, post, send, on, as, encode and decode, or ask for a query
     hash: int  # of its name and layout
-    strings: list[str] | None = None  # the last arguments of evq_glue_put*, or None if it needs the tables
+    strings: list[str] | None = None  # what evq_glue_put_strings takes last, or None if it needs the tables
     handler_members: list[str] = field(default_factory=list)  # its own, then its ancestors'
     parameters: list[str] = field(default_factory=list)  # these four are the constructor's
     local: str = "args"

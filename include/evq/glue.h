@@ -92,17 +92,18 @@ EVQ_ALWAYS_INLINE evq_handle evq_glue_put_strings(evq_bus *bus, uint64_t key, co
     return evq_glue_commit(bus, place);
 }
 
-/* The same with one string, and with none. A header has a call for each event, so every word saved counts. */
+/* The same with one string, and with no arguments. A header has a call for each event, so each word counts.
+ */
 EVQ_ALWAYS_INLINE evq_handle evq_glue_put_string(evq_bus *bus, uint64_t key, const char *name,
                                                  evq_target target, const evq_when *when, const void *args,
                                                  size_t size, const char **string) {
     return evq_glue_put_strings(bus, key, name, target, when, args, size, string, NULL, NULL);
 }
 
-EVQ_ALWAYS_INLINE evq_handle evq_glue_put(evq_bus *bus, uint64_t key, const char *name, evq_target target,
-                                          const evq_when *when, const void *args, size_t size) {
+EVQ_ALWAYS_INLINE evq_handle evq_glue_put_empty(evq_bus *bus, uint64_t key, const char *name,
+                                                evq_target target, const evq_when *when) {
     const evq_glue_place place = evq_glue_reserve(bus, key, name, target, 0, *when);
-    if (place.args) memcpy(place.args, args, size);
+    if (place.args) *(char *)place.args = 0;
     return evq_glue_commit(bus, place);
 }
 
