@@ -67,8 +67,10 @@ EVQ_ALWAYS_INLINE evqi_outcome deliver_record(evq_bus *bus, evqi_phase *phase, d
     evqi_record *record = due.record;
     if (due.is_timer) {
         phase->clock = record->time;
-        evqi_timeline_pop(&phase->timeline);
+        if (evqi_timeline_pop(&phase->timeline)) evqi_fetch_timers(bus, &phase->timeline);
     } else {
+        if (EVQ_UNLIKELY(evqi_has_many_targets(bus)) && bus->delivered % EVQI_EVENTS_TO_FETCH == 0)
+            evqi_fetch_fifo(bus, record);
         evqi_fifo_pop(&phase->present, record);
     }
     evqi_type *type = &bus->types.slots[record->type];

@@ -86,16 +86,16 @@ static inline void evqi_index_add_handle(evqi_index *index, evqi_record *record)
 
 static inline void evqi_link_by_target(evqi_record **list, evqi_record *record) {
     evqi_record *next = *list;
+    evqi_either(next, record)->link_by_target = &record->next_by_target;
     record->next_by_target = next;
     record->link_by_target = list;
-    if (next) next->link_by_target = &record->next_by_target;
     *list = record;
 }
 
-static inline void evqi_unlink_by_target(const evqi_record *record) {
+static inline void evqi_unlink_by_target(evqi_record *record) {
     evqi_record *next = record->next_by_target;
     *record->link_by_target = next;
-    if (next) next->link_by_target = record->link_by_target;
+    evqi_either(next, record)->link_by_target = record->link_by_target;
 }
 
 static inline void evqi_index_list_type(evqi_index *index, evqi_type *type, evqi_type_list list) {
@@ -118,7 +118,7 @@ EVQ_ALWAYS_INLINE void evqi_index_add(evqi_index *index, evqi_type *type, evqi_r
     if (!record->next_by_target) evqi_index_list_type(index, type, EVQI_WITH_BROADCASTS);
 }
 
-EVQ_ALWAYS_INLINE void evqi_index_remove(evqi_index *index, evqi_type *type, const evqi_record *record) {
+EVQ_ALWAYS_INLINE void evqi_index_remove(evqi_index *index, evqi_type *type, evqi_record *record) {
     EVQI_ASSERT(type->indexed && type->number == record->type);
     type->indexed--;
     evqi_record **link = evqi_index_chain(index, record->handle);

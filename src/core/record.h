@@ -87,12 +87,18 @@ static inline bool evqi_goes_before(const evqi_record *a, const evqi_record *b) 
 
 /* ---- Lists ---- */
 
+/* `record`, or if that is NULL `spare`. Whether a list goes on is unpredictable, so a write that only the
+ * next record needs goes to one where it does no harm, without a branch. */
+static inline evqi_record *evqi_either(evqi_record *record, evqi_record *spare) {
+    return record ? record : spare;
+}
+
 /* Puts a record where `link` points. */
 static inline void evqi_link(evqi_record **link, evqi_record *record) {
     evqi_record *next = *link;
+    evqi_either(next, record)->link = &record->next;
     record->next = next;
     record->link = link;
-    if (next) next->link = &record->next;
     *link = record;
 }
 

@@ -128,12 +128,25 @@ static void sort_all_in(evqi_timeline *timeline, evqi_record *record) {
     }
 }
 
-/* Spreads a list of timers over the wheel, as add_to_wheel does. */
-static void spread(evqi_timeline *timeline, evqi_record *record, evq_time from, uint64_t least_span) {
-    for (evqi_record *next; record; record = next) {
-        next = record->next;
-        if (!add_to_wheel(timeline, record, from, least_span)) sort_in(timeline, record);
+/* Spreads lists of timers over the wheel, as add_to_wheel does. Following one list waits for main memory at
+ * every step, so it follows them by turns. None is empty. */
+static void spread_lists(evqi_timeline *timeline, evqi_record **lists, size_t count, evq_time from,
+                         uint64_t least_span) {
+    while (count) {
+        for (size_t i = count; i-- > 0;) {
+            evqi_record *record = lists[i], *next = record->next;
+            lists[i] = next ? next : lists[--count];
+            if (next) {
+                EVQ_PREFETCH(next);
+                EVQ_PREFETCH(&next->link);
+            }
+            if (!add_to_wheel(timeline, record, from, least_span)) sort_in(timeline, record);
+        }
     }
+}
+
+static void spread(evqi_timeline *timeline, evqi_record *list, evq_time from, uint64_t least_span) {
+    spread_lists(timeline, &list, list != NULL, from, least_span);
 }
 
 /* Replaces the wheel. Either may be NULL. */
@@ -209,6 +222,15 @@ EVQ_NOINLINE static void split_bucket(evqi_timeline *timeline, evqi_bucket bucke
     spread(timeline, bucket.shift ? rest : later, bucket.first, timeline->wheel->ring_mask);
 }
 
+/* For a bucket from above home. On a large bus the next few go with it, to be fetched together. */
+static void lower_bucket(evqi_timeline *timeline, evqi_bucket bucket, bool is_large) {
+    evqi_record *lists[EVQI_LISTS_TO_FETCH];
+    size_t count = 0;
+    if (bucket.records) lists[count++] = bucket.records;
+    if (count && is_large) count += evqi_wheel_take_following(timeline->wheel, bucket, lists + 1);
+    spread_lists(timeline, lists, count, bucket.first, timeline->wheel->home_span);
+}
+
 static bool is_short(const evqi_record *list) {
     for (int count = 0; list && count < EVQI_SOON_SIZE; count++) list = list->next;
     return !list;
@@ -223,7 +245,7 @@ EVQ_ALWAYS_INLINE void take_bucket(evqi_timeline *timeline, bool is_visit) {
     timeline->wheel_first = evqi_wheel_first(wheel);
     timeline->is_first_exact = false;
     if (bucket.shift > wheel->home) {
-        spread(timeline, bucket.records, bucket.first, wheel->home_span);
+        lower_bucket(timeline, bucket, is_large);
     } else if (is_visit && is_short(bucket.records)) {
         sort_all_in(timeline, bucket.records);
     } else {

@@ -114,11 +114,13 @@ EVQ_ALWAYS_INLINE evqi_record *evqi_timeline_peek(const evqi_timeline *timeline,
     return timeline->head->time <= limit ? timeline->head->record : NULL;
 }
 
-/* Removes the timer that has just been peeked at. */
-EVQ_ALWAYS_INLINE void evqi_timeline_pop(evqi_timeline *timeline) {
+/* Removes the timer that has just been peeked at. Returns the same as evqi_timeline_turn. */
+EVQ_ALWAYS_INLINE bool evqi_timeline_pop(evqi_timeline *timeline) {
     EVQI_ASSERT(timeline->head->record);
     timeline->count--;
-    if (EVQ_UNLIKELY(++timeline->head == timeline->lowest_head)) evqi_timeline_refill(timeline);
+    if (EVQ_LIKELY(++timeline->head != timeline->lowest_head)) return false;
+    evqi_timeline_refill(timeline);
+    return timeline->count > EVQI_CACHED_TIMERS;
 }
 
 #endif

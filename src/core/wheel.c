@@ -108,7 +108,7 @@ EVQ_ALWAYS_INLINE void fetch_record(const evqi_record *record) {
 /* Following one list waits for main memory at every step. Following several by turns waits for all at once.
  */
 void evqi_wheel_fetch(const evqi_wheel *wheel, evqi_level *level, unsigned shift) {
-    enum { LISTS = 16, MOST_STEPS = 2048 };
+    enum { LISTS = EVQI_LISTS_TO_FETCH, MOST_STEPS = 2048 };
     const evqi_record *cursors[LISTS];
     const uint32_t first = evqi_wheel_position(wheel, level->first, shift);
     size_t count = 0;
@@ -124,6 +124,19 @@ void evqi_wheel_fetch(const evqi_wheel *wheel, evqi_level *level, unsigned shift
             if (next) fetch_record(next);
         }
     }
+}
+
+size_t evqi_wheel_take_following(evqi_wheel *wheel, evqi_bucket taken, evqi_record **lists) {
+    const evqi_level *level = evqi_wheel_level(wheel, taken.shift);
+    const uint32_t first = evqi_wheel_position(wheel, taken.first, taken.shift);
+    size_t count = 0;
+    for (uint32_t i = 1; i < EVQI_LISTS_TO_FETCH; i++) {
+        evqi_record **bucket = &level->buckets[(first + i) & wheel->ring_mask];
+        lists[count] = *bucket;
+        count += *bucket != NULL;
+        *bucket = NULL;
+    }
+    return count;
 }
 
 size_t evqi_wheel_validate(const evqi_wheel *wheel) {

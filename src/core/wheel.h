@@ -14,6 +14,9 @@
 
 enum { EVQI_LEVELS = 30, EVQI_LEVEL_STEP = 2, EVQI_LEAST_RING_BITS = 6, EVQI_MOST_RING_BITS = 12 };
 
+/* So many buckets span no more than the smallest ring of the level below. */
+enum { EVQI_LISTS_TO_FETCH = 1 << (EVQI_LEAST_RING_BITS - EVQI_LEVEL_STEP) };
+
 typedef struct evqi_level {
     evq_time first;        /* INT64_MAX while the level is not in use */
     evqi_record **buckets; /* lists, the newest first */
@@ -57,6 +60,9 @@ bool evqi_wheel_trim(evqi_wheel *wheel, evqi_heap *heap);
 /* Brings the timers of a level's next few buckets into the cache. */
 void evqi_wheel_fetch(const evqi_wheel *wheel, evqi_level *level, unsigned shift);
 
+/* Empties the EVQI_LISTS_TO_FETCH - 1 buckets after one that has been taken. Returns how many had timers. */
+size_t evqi_wheel_take_following(evqi_wheel *wheel, evqi_bucket taken, evqi_record **lists);
+
 /* Moves home toward buckets of at least `least` timers. */
 void evqi_wheel_move_home(evqi_wheel *wheel, unsigned least);
 
@@ -84,7 +90,7 @@ EVQ_ALWAYS_INLINE void evqi_wheel_link(evqi_wheel *wheel, unsigned shift, evqi_r
     const uint32_t at = evqi_wheel_position(wheel, record->time, shift);
     EVQI_ASSERT(wheel->in_use >> shift & 1 && level->first <= record->time);
     record->place = EVQI_IN_WHEEL;
-    if (!level->buckets[at]) level->marks[at / 64] |= UINT64_C(1) << at % 64;
+    level->marks[at / 64] |= UINT64_C(1) << at % 64;
     evqi_link(&level->buckets[at], record);
 }
 
@@ -113,12 +119,12 @@ EVQ_ALWAYS_INLINE uint32_t evqi_wheel_distance(const evqi_wheel *wheel, const ev
     return 0;
 }
 
-/* Empties the earliest bucket. Some level must be in use. With `is_large`, it fetches the next ones too. */
+/* Empties the earliest bucket. Some level must be in use. With `is_large`, it fetches home's next ones. */
 EVQ_ALWAYS_INLINE evqi_bucket evqi_wheel_take(evqi_wheel *wheel, bool is_large) {
     const unsigned shift = wheel->earliest;
     evqi_level *level = evqi_wheel_level(wheel, shift);
     EVQI_ASSERT(wheel->in_use >> shift & 1);
-    if (is_large && shift >= wheel->home && level->first >= level->fetched)
+    if (is_large && shift == wheel->home && level->first >= level->fetched)
         evqi_wheel_fetch(wheel, level, shift);
     const uint32_t at = evqi_wheel_position(wheel, level->first, shift);
     const evqi_bucket taken = {level->buckets[at], level->first, shift};
