@@ -26,12 +26,25 @@ evqi_wheel *evqi_wheel_create(evqi_heap *heap, size_t count, uint64_t delay) {
     return wheel;
 }
 
+/* Takes the ring of a level that is not in use, or returns NULL. */
+static uint64_t *take_idle_ring(evqi_wheel *wheel) {
+    for (unsigned shift = 0; shift < EVQI_LEVELS * EVQI_LEVEL_STEP; shift += EVQI_LEVEL_STEP) {
+        evqi_level *level = evqi_wheel_level(wheel, shift);
+        uint64_t *marks = level->marks;
+        if (!marks || wheel->in_use >> shift & 1) continue;
+        level->marks = NULL;
+        return marks;
+    }
+    return NULL;
+}
+
 bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_time time) {
     evqi_level *level = evqi_wheel_level(wheel, shift);
     EVQI_ASSERT(shift / EVQI_LEVEL_STEP < EVQI_LEVELS && time <= level->first);
     if (!level->marks) {
         const size_t size = mark_words(wheel) * (sizeof(uint64_t) + 64 * sizeof(evqi_record *));
         level->marks = evqi_heap_allocate(heap, size, EVQI_FOR_SPEED);
+        if (!level->marks) level->marks = take_idle_ring(wheel);
         if (!level->marks) return false;
         memset(level->marks, 0, size);
         level->buckets = (evqi_record **)(void *)(level->marks + mark_words(wheel));
@@ -44,13 +57,8 @@ bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_tim
 
 bool evqi_wheel_trim(evqi_wheel *wheel, evqi_heap *heap) {
     bool has_trimmed = false;
-    for (unsigned shift = 0; shift < EVQI_LEVELS * EVQI_LEVEL_STEP; shift += EVQI_LEVEL_STEP) {
-        evqi_level *level = evqi_wheel_level(wheel, shift);
-        if (!level->marks || wheel->in_use >> shift & 1) continue;
-        evqi_heap_release(heap, level->marks);
-        level->marks = NULL;
-        has_trimmed = true;
-    }
+    for (uint64_t *ring; (ring = take_idle_ring(wheel)) != NULL; has_trimmed = true)
+        evqi_heap_release(heap, ring);
     return has_trimmed;
 }
 

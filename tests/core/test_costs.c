@@ -98,6 +98,23 @@ static void a_full_bus_is_saved_and_visited_in_one_pass(void **state) {
     assert_no_growth(save_full, TIMINGS);
 }
 
+static void a_full_bus_sorts_a_cluster_as_cheaply_as_a_roomy_one(void **state) {
+    (void)state;
+    uint64_t costs[2];
+    for (size_t is_full = 0; is_full < 2; is_full++) {
+        remake_bus((evq_config){.memory_cap = is_full * LARGE * 128});
+        seed = 1;
+        size_t count = 0;
+        while ((is_full || count < LARGE) &&
+               post_move(0, evq_after(evq_seconds(3600) + random_below(&seed, 1000))).id)
+            count++;
+        steps = 0;
+        assert_int_equal(evq_step(bus), EVQ_MORE);
+        costs[is_full] = steps / count;
+    }
+    assert_in_range(costs[1], 1, 2 * costs[0]);
+}
+
 static size_t stay_full(size_t size) {
     const size_t count = fill(size);
     for (evq_target target = 0; target < count; target++) {
@@ -406,6 +423,7 @@ int main(void) {
         TEST(one_targets_events_cost_only_their_own_number),
         TEST(a_step_costs_the_same_however_much_is_left),
         TEST(cancelling_a_type_stops_at_its_oldest_event),
+        TEST(a_full_bus_sorts_a_cluster_as_cheaply_as_a_roomy_one),
         TEST(a_past_burst_does_not_slow_later_frames),
         TEST(a_visit_that_stops_at_once_sorts_nothing),
         TEST(saving_and_loading_leave_no_sorting_to_the_next_dispatch),
