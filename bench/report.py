@@ -71,9 +71,11 @@ def growth(runs: list[Run]) -> list[str]:
     lines = []
     for run in runs:
         scenes = [result for result in run.results if result.is_scaling]
-        grown, taken = (sum(scene.figures[i].value for scene in scenes) for i in (0, 1))
-        lines.append(f"- With {run.cc}, {number(grown)} of {number(taken)} costs grow.")
-        lines += [f"  - {scene.name}: {plain(f.label)}" for scene in scenes for f in scene.figures[2:]]
+        counts = [number(sum(scene.figures[i].value for scene in scenes)) for i in range(4)]
+        lines.append("- With {}, {} of {} means grow, and {} of {} single calls.".format(run.cc, *counts))
+        for scene in scenes:
+            grown = scene.figures[len(counts) :][: int(scene.figures[0].value)]
+            lines += [f"  - {scene.name}: {plain(figure.label)}" for figure in grown]
     return lines
 
 

@@ -16,19 +16,20 @@ extern "C" void __sanitizer_cov_trace_pc() {
 
 namespace {
 
-// A single call may come upon a piece of work of a fixed size, such as sorting a bucket of timers.
-constexpr double mean_floor = 50, worst_floor = 5'000, member_floor = 1;
+// The floors. A single call may come upon a piece of work of a fixed size, such as sorting a bucket of timers
+// or starting a recording. Of two full buses, one may refuse what the other takes, and a refusal's message
+// takes about 1,400 steps to write.
+constexpr double mean_floor = 50, full_mean_floor = 1'000, single_floor = 20'000, member_floor = 1;
 
 // A run of calls ends early after this many steps, so that a slow call does not hold everything up.
-constexpr double patience = 1e7;
+constexpr double patience = 5e7;
 
 class Survey {
 public:
     Survey(Crowd crowd_kind, Room room_kind) : crowd(crowd_kind), room(room_kind) {}
 
     std::vector<Figure> run() {
-        for (const Call &call : small_calls())
-            if (take_alone(call)) steady.push_back(call);
+        for (const Call &call : small_calls()) take_alone(call);
         take_pairs();
         for (const Call &call : calls_on_all_events()) take_whole(call, crowd < Crowd::listeners);
         for (const Call &call : calls_on_all_listeners()) take_whole(call, crowd >= Crowd::listeners);
@@ -40,72 +41,92 @@ private:
         return is_large ? 50'000 : 5'000;
     }
 
+    // In proportion to the crowd, so that work which is put off for a share of it counts the same in both.
+    static uint32_t many_calls(bool is_large) {
+        return size(is_large) / 25;
+    }
+
+    double floor() const {
+        return room == Room::roomy ? mean_floor : full_mean_floor;
+    }
+
     // A call that is refused by mistake would measure nothing.
     void check(const Scene &scene, const Call &call) const {
         if (room == Room::roomy && scene.errors) throw std::runtime_error(call.name + std::string(" failed"));
     }
 
-    bool take_alone(const Call &call) {
-        const std::string name = call.name;
-        return growths.take({{name, mean_floor}, {"the worst " + name, worst_floor}}, [&](bool is_large) {
-            Scene scene(crowd, room, size(is_large));
-            scene.look_up();
-            double worst = steps_of([&] { call.make(scene); }), total = 0, count = 0;
-            for (; count < 200 && total < patience; count++) {
-                const double cost = steps_of([&] { call.make(scene); });
-                worst = std::max(worst, cost);
-                total += cost;
-            }
-            check(scene, call);
-            return std::vector{total / count, worst};
-        });
+    struct Series {
+        double mean, worst;
+    };
+
+    // The first call counts only toward the worst.
+    template <typename Action>
+    static Series repeat(uint32_t times, Action action) {
+        double worst = steps_of(action), total = 0, count = 0;
+        for (; count < times && total < patience; count++) {
+            const double cost = steps_of(action);
+            worst = std::max(worst, cost);
+            total += cost;
+        }
+        return {total / count, worst};
     }
 
-    static double cost_in_turn(Scene &scene, const Call &first, const Call &second) {
-        const auto both = [&] {
-            first.make(scene);
-            second.make(scene);
+    void take_alone(const Call &call) {
+        const auto trial = [&](bool is_large) {
+            Scene scene(crowd, room, size(is_large));
+            scene.look_up();
+            const Series series = repeat(many_calls(is_large), [&] { call.make(scene); });
+            check(scene, call);
+            return series;
         };
-        both();
-        double total = 0, count = 0;
-        for (; count < 16 && total < patience; count++) total += steps_of(both);
-        return total / count;
+        const Series small = trial(false), large = trial(true);
+        growths.add_mean(call.name, {small.mean, large.mean, floor()});
+        growths.add_single(call.name, {small.worst, large.worst, single_floor});
     }
 
     void take_pairs() {
         Scene small(crowd, room, size(false)), large(crowd, room, size(true));
-        for (auto first = steady.begin(); first != steady.end(); ++first) {
-            for (auto second = first + 1; second != steady.end(); ++second) {
-                const Cost cost = {first->name + std::string(" in turn with ") + second->name,
-                                   2 * mean_floor};
-                growths.take({cost}, [&](bool is_large) {
-                    return std::vector{cost_in_turn(is_large ? large : small, *first, *second)};
-                });
+        const std::vector<Call> &calls = small_calls();
+        for (auto first = calls.begin(); first != calls.end(); ++first) {
+            for (auto second = first + 1; second != calls.end(); ++second) {
+                const auto in_turn = [&](bool is_large, uint32_t times) {
+                    const auto both = [&] {
+                        first->make(is_large ? large : small);
+                        second->make(is_large ? large : small);
+                    };
+                    return repeat(times, both).mean;
+                };
+                // A few turns clear most pairs.
+                Cost cost = cost_of(2 * floor(), [&](bool is_large) { return in_turn(is_large, 16); });
+                if (cost.grows())
+                    cost = cost_of(cost.floor,
+                                   [&](bool is_large) { return in_turn(is_large, many_calls(is_large)); });
+                growths.add_mean(first->name + std::string(" in turn with ") + second->name, cost);
             }
         }
     }
 
-    void make_steady_calls(Scene &scene) const {
-        for (const Call &call : steady) call.make(scene);
-    }
-
     void take_whole(const Call &call, bool touches_crowd) {
-        const std::string name = call.name;
-        const Cost own = touches_crowd ? Cost{name + ", a member", member_floor} : Cost{name, worst_floor};
-        growths.take({own, {"the small calls after " + name, 2 * worst_floor}}, [&](bool is_large) {
+        const auto trial = [&](bool is_large) {
             Scene scene(crowd, room, size(is_large));
             scene.look_up();
             const size_t members = touches_crowd ? std::max(scene.events.size(), scene.listeners.size()) : 1;
-            const double cost = steps_of([&] { call.make(scene); }) + steps_of([&] { scene.look_up(); });
-            const double after = steps_of([&] { make_steady_calls(scene); });
+            const double own = steps_of([&] { call.make(scene); }) + steps_of([&] { scene.look_up(); });
+            const double after = steps_of([&] {
+                for (const Call &small : small_calls()) small.make(scene);
+            });
             check(scene, call);
-            return std::vector{cost / static_cast<double>(members), after};
-        });
+            return std::pair{own / static_cast<double>(members), after};
+        };
+        const auto small = trial(false), large = trial(true);
+        const std::string name = call.name;
+        growths.add_mean(touches_crowd ? name + ", a member" : name,
+                         {small.first, large.first, touches_crowd ? member_floor : single_floor});
+        growths.add_single("the small calls after " + name, {small.second, large.second, single_floor});
     }
 
     Crowd crowd;
     Room room;
-    std::vector<Call> steady; // the small calls that do not grow alone
     Growths growths;
 };
 

@@ -22,42 +22,63 @@ double steps_of(Action action) {
     return static_cast<double>(steps - start);
 }
 
-// One of the costs that a trial takes. The smaller size's counts as `floor` at least.
+// A cost at both sizes. The smaller one's counts as `floor` at least.
 struct Cost {
-    std::string label;
-    double floor;
+    double small, large, floor;
+
+    double growth() const {
+        return large / std::max(small, floor);
+    }
+
+    bool grows() const {
+        return growth() > most_growth;
+    }
 };
+
+// `trial(is_large)` returns a number of steps.
+template <typename Trial>
+Cost cost_of(double floor, Trial trial) {
+    return {trial(false), trial(true), floor};
+}
 
 class Growths {
 public:
-    // `trial(is_large)` returns the steps for each of `costs`. False if any is flagged.
-    template <typename Trial>
-    bool take(const std::vector<Cost> &costs, Trial trial) {
-        const std::vector<double> small = trial(false), large = trial(true);
-        const size_t before = flagged.size();
-        for (size_t i = 0; i < costs.size(); i++) {
-            const double growth = large.at(i) / std::max(small.at(i), costs[i].floor);
-            if (growth > most_growth) flagged.push_back({describe(costs[i], small[i], large[i]), growth, {}});
-        }
-        taken += costs.size();
-        return flagged.size() == before;
+    // What a call costs on average must not grow.
+    void add_mean(const std::string &label, Cost cost) {
+        add(means, "growth of " + label, cost);
+    }
+
+    // A single call may do the work that many before it have put off, as when a table doubles.
+    void add_single(const std::string &label, Cost cost) {
+        add(singles, "work put off until " + label, cost);
     }
 
     std::vector<Figure> figures() const {
-        std::vector<Figure> all = {{"costs that grow", static_cast<double>(flagged.size()), at_most(0)},
-                                   {"costs taken", static_cast<double>(taken), {}}};
-        all.insert(all.end(), flagged.begin(), flagged.end());
+        std::vector<Figure> all = {
+            {"means that grow", static_cast<double>(means.flagged.size()), at_most(0)},
+            {"means taken", means.taken, {}},
+            {"single calls that grow", static_cast<double>(singles.flagged.size()), {}},
+            {"single calls taken", singles.taken, {}}};
+        for (const Tally *tally : {&means, &singles})
+            all.insert(all.end(), tally->flagged.begin(), tally->flagged.end());
         return all;
     }
 
 private:
-    static std::string describe(const Cost &cost, double small, double large) {
+    struct Tally {
+        double taken = 0;
+        std::vector<Figure> flagged;
+    };
+
+    static void add(Tally &tally, const std::string &label, Cost cost) {
         const auto whole = [](double count) { return std::to_string(static_cast<uint64_t>(count)); };
-        return "growth of " + cost.label + " (" + whole(small) + " to " + whole(large) + " steps)";
+        tally.taken++;
+        if (!cost.grows()) return;
+        tally.flagged.push_back(
+            {label + " (" + whole(cost.small) + " to " + whole(cost.large) + " steps)", cost.growth(), {}});
     }
 
-    size_t taken = 0;
-    std::vector<Figure> flagged;
+    Tally means, singles;
 };
 
 // Defined in special.cpp: the costs that need a bus of another kind than a Scene's.

@@ -34,8 +34,8 @@ double cost_of_disconnecting(uint32_t count) {
 
 std::vector<Figure> measure_connections() {
     Growths growths;
-    growths.take({{"ending a connection", 1}},
-                 [](bool is_large) { return std::vector{cost_of_disconnecting(is_large ? 40'000 : 4'000)}; });
+    const auto trial = [](bool is_large) { return cost_of_disconnecting(is_large ? 40'000 : 4'000); };
+    growths.add_mean("ending a connection", cost_of(1, trial));
     return growths.figures();
 }
 
@@ -67,8 +67,8 @@ double cost_of_streaming(uint32_t others) {
 
 std::vector<Figure> measure_streaming() {
     Growths growths;
-    growths.take({{"streaming 100 entities", 1}},
-                 [](bool is_large) { return std::vector{cost_of_streaming(is_large ? 100'000 : 10'000)}; });
+    const auto trial = [](bool is_large) { return cost_of_streaming(is_large ? 100'000 : 10'000); };
+    growths.add_mean("streaming 100 entities", cost_of(1, trial));
     return growths.figures();
 }
 
