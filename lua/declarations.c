@@ -24,10 +24,12 @@ typedef struct built_in {
 } built_in;
 
 static const built_in built_ins[] = {
-    {"bool", EVQ_KIND_BOOL},       {"i8", EVQ_KIND_I8},   {"i16", EVQ_KIND_I16}, {"i32", EVQ_KIND_I32},
-    {"i64", EVQ_KIND_I64},         {"u8", EVQ_KIND_U8},   {"u16", EVQ_KIND_U16}, {"u32", EVQ_KIND_U32},
-    {"u64", EVQ_KIND_U64},         {"f32", EVQ_KIND_F32}, {"f64", EVQ_KIND_F64}, {"string", EVQ_KIND_STRING},
-    {"variant", EVQ_KIND_VARIANT}, {"ptr", EVQ_KIND_PTR},
+    {"bool", EVQ_KIND_BOOL},       {"i8", EVQ_KIND_I8},   {"i16", EVQ_KIND_I16},
+    {"i32", EVQ_KIND_I32},         {"i64", EVQ_KIND_I64}, {"u8", EVQ_KIND_U8},
+    {"u16", EVQ_KIND_U16},         {"u32", EVQ_KIND_U32}, {"u64", EVQ_KIND_U64},
+    {"f32", EVQ_KIND_F32},         {"f64", EVQ_KIND_F64}, {"string", EVQ_KIND_STRING},
+    {"variant", EVQ_KIND_VARIANT}, {"ptr", EVQ_KIND_PTR}, {"float", EVQ_KIND_F32},
+    {"double", EVQ_KIND_F64},
 };
 
 static uint8_t built_in_kind(const char *name) {
@@ -246,6 +248,10 @@ static const evq_enum_member *read_members(declarer *d, int list, const evq_enum
         if (is_table && evql_length(L, given) == 2) {
             lua_rawgeti(L, given, 2);
             member->value = evql_check_integer(L, given + 1, (evq_kind)info->kind, member->name);
+        } else if (info->is_flags && (!strcmp(member->name, "none") || !strcmp(member->name, "None") ||
+                                      !strcmp(member->name, "NONE"))) {
+            evql_raise(L, "`%s.%s` would be a flag like any other: write {\"%s\", 0} for the empty set",
+                       info->name, member->name, member->name);
         } else if (i && (info->kind == EVQ_KIND_I64 ? next == (uint64_t)INT64_MIN
                                                     : info->kind == EVQ_KIND_U64 && !next)) {
             evql_raise(L, "`%s.%s` is out of range", info->name, member->name);

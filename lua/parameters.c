@@ -27,7 +27,12 @@ uint64_t evql_check_integer(lua_State *L, int index, evq_kind kind, const char *
 }
 
 evq_target evql_check_target(lua_State *L, int index) {
-    if (lua_isnoneornil(L, index)) evql_raise(L, "`target` takes an integer or evq.ALL, not nil");
+    if (lua_isnoneornil(L, index) || lua_isfunction(L, index) || lua_istable(L, index)) {
+        evql_raise(L, "`target` takes an integer or evq.ALL, not %s",
+                   lua_isnoneornil(L, index) ? "nil"
+                   : lua_istable(L, index)   ? "a table"
+                                             : "a function");
+    }
     return evql_check_integer(L, index, EVQ_KIND_U64, "target");
 }
 

@@ -1,7 +1,9 @@
 /* Sequences: named steps whose whole state is one pending event, so that saves and snapshots hold it.
  *
  * The event's `step` names the step that comes next, and its other arguments are the sequence's variables.
- * For a step that waits for another event, it is the timeout; if there is none, it is paused.
+ * For a step that waits for another event, it is the timeout; if there is none, it is parked: paused. While a
+ * step runs, that event or a copy stands in for the run, so that whatever cancels, pauses or saves runs finds
+ * it.
  *
  * The listeners' slots hold one table: each step by its position, and each position by the step's name. */
 #include "state.h"
@@ -13,6 +15,10 @@ typedef struct sequence_step {
     evq_type awaited;
     evq_target target;
 } sequence_step;
+
+static bool is_parked(const sequence_step *plan) {
+    return plan->waits_for_event && !plan->has_delay;
+}
 
 /* A step is a table of these. */
 enum { STEP_NAME = 1, STEP_FUNCTION, STEP_PLAN };
@@ -67,8 +73,13 @@ static const char *step_in(const evq_event *event) {
 
 /* Posts `event` again for a step, with the table at `args`. `delay` is the index of one that overrides, or 0.
  */
-static void schedule_step(lua_State *L, const evq_event *event, int args, int position, int delay) {
+static void schedule_step(lua_State *L, const evq_event *event, int args, int position, int delay,
+                          bool is_paused) {
     sequence_step plan = *plan_of(L, STEPS, position);
+    if (delay && is_parked(&plan)) {
+        evql_raise(L, "step `%s` of sequence `%s` has no `timeout` for the returned number to replace",
+                   name_of_step(L, position), evql_type_of(event)->name);
+    }
     if (delay) plan.delay = (evq_time)evql_check_integer(L, delay, EVQ_KIND_I64, "ticks");
     lua_pushliteral(L, "step");
     push_part(L, STEPS, position, STEP_NAME);
@@ -78,8 +89,7 @@ static void schedule_step(lua_State *L, const evq_event *event, int args, int po
     next.args = evql_read_args(L, args, evql_type_of(event), &scratch);
     evq_bus *bus = evql_bus_from_here(L);
     const evq_handle handle = (evq_repost)(bus, &next, event->target, evq_after(plan.delay));
-    const bool is_parked = plan.waits_for_event && !plan.has_delay;
-    if (!handle.id || (is_parked && evq_pause(bus, handle))) evql_raise_refusal(L);
+    if (!handle.id || ((is_parked(&plan) || is_paused) && evq_pause(bus, handle))) evql_raise_refusal(L);
 }
 
 /* `event` is the sequence's own, whose arguments are on top of the stack. The call's is that, or one awaited.
@@ -95,30 +105,47 @@ static void run_step(lua_State *L, const evql_call *call, const evq_event *event
         evql_push_event(L, call->event, call);
     }
     lua_call(L, was_awaited ? 4 : 2, 2);
+    evq_pending run;
+    if (!evq_get_pending(call->listener->bus, call->stand_in, &run)) return;
+    evq_cancel(call->listener->bus, call->stand_in);
     const int choice = args + 1, delay = args + 2;
     if (lua_type(L, choice) == LUA_TSTRING) {
         schedule_step(L, event, args, find_step(L, event, lua_tostring(L, choice)),
-                      lua_isnil(L, delay) ? 0 : delay);
+                      lua_isnil(L, delay) ? 0 : delay, run.is_paused);
     } else if ((lua_toboolean(L, choice) || lua_isnil(L, choice)) &&
                (size_t)position < evql_length(L, STEPS)) {
-        schedule_step(L, event, args, position + 1, 0);
+        schedule_step(L, event, args, position + 1, 0, run.is_paused);
     }
 }
 
-/* The body of the listener to the sequence's own event. */
-static void step_is_due(lua_State *L, evql_call *call) {
+/* Runs a body that may take a step, in a call of its own, so that no error leaves a stand-in behind. */
+static void run_apart(const evql_call *outer, evql_body body, evq_handle subject) {
+    evql_call call = {.listener = outer->listener, .event = outer->event, .body = body, .subject = subject};
+    evql_run(&call);
+    evq_cancel(call.listener->bus, call.stand_in);
+}
+
+static void take_due_step(lua_State *L, evql_call *call) {
     const evq_event *event = call->event;
     const char *name = step_in(event);
     const int position = *name ? find_step(L, event, name) : 1;
     const sequence_step *plan = plan_of(L, STEPS, position);
     const bool is_starting = !*name && (plan->has_delay || plan->waits_for_event);
-    const bool was_resumed = plan->waits_for_event && !plan->has_delay; /* as by evq_resume_target */
+    const bool was_resumed = is_parked(plan); /* as by evq_resume_target */
     evql_push_args(L, evql_binding_of(L), evql_type_of(event), event->args);
     if (is_starting || was_resumed) {
-        schedule_step(L, event, lua_gettop(L), position, 0);
+        schedule_step(L, event, lua_gettop(L), position, 0, false);
     } else {
+        call->stand_in = (evq_repost)(evql_bus_from_here(L), event, event->target, evq_asap());
+        if (!call->stand_in.id) evql_raise_refusal(L);
         run_step(L, call, event, position);
     }
+}
+
+/* The body of the listener to the sequence's own event. */
+static void step_is_due(lua_State *L, evql_call *call) {
+    (void)L;
+    run_apart(call, take_due_step, (evq_handle){0});
 }
 
 /* ---- Waiting for events ---- */
@@ -136,13 +163,18 @@ static bool ends_wait(const sequence_step *plan, evq_target run_target, const ev
 /* The body that lets one run go on, if it was waiting for the call's event. */
 static void stop_waiting(lua_State *L, evql_call *call) {
     evq_bus *bus = call->listener->bus;
+    for (const evql_call *outer = call->outer; outer; outer = outer->outer) {
+        if (outer->stand_in.id == call->subject.id) return;
+    }
     evq_pending pending;
     if (!evq_get_pending(bus, call->subject, &pending)) return;
     const evq_target run_target = pending.event.target;
     const int position = position_of_step(L, step_in(&pending.event));
     if (!position || !ends_wait(plan_of(L, STEPS, position), run_target, call->event)) return;
     if (!evql_push_pending(L, call->subject, &pending)) return;
-    evq_cancel(bus, call->subject);
+    call->stand_in = call->subject;
+    if (is_parked(plan_of(L, STEPS, position)))
+        evq_resume(bus, call->subject); /* so that a pause will show */
     pending.event.time = evq_now(bus, pending.event.phase);
     run_step(L, call, &pending.event, position);
 }
@@ -154,9 +186,7 @@ static bool is_run_of(const evq_event *event, const void *listener) {
 
 /* Each goes on in a call of its own, so that an error in one does not hold up the others. */
 static void wake_runs(const evql_call *call, const evq_handle *handle) {
-    for (; handle->id; handle++)
-        evql_run(&(evql_call){
-            .listener = call->listener, .event = call->event, .body = stop_waiting, .subject = *handle});
+    for (; handle->id; handle++) run_apart(call, stop_waiting, *handle);
 }
 
 /* The body of the listener to what steps wait for. That is on EVQ_ALL, so that no evq_forget removes it. The

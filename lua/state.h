@@ -261,7 +261,8 @@ struct evql_call {
     evql_listener *listener;
     const evq_event *event;
     evql_body body;
-    evq_handle subject; /* for the body's own use */
+    evq_handle subject;  /* for the body's own use */
+    evq_handle stand_in; /* for the run of a sequence whose step this is */
     evq_flow flow;
     uint64_t number;
     evql_call *outer;

@@ -32,6 +32,8 @@ test("a bad definition changes nothing", function()
     ["`A.x` is declared twice"] = { A = { { "x", "u8" }, { "x", "u8" } } },
     ["`A.amount` is declared twice"] = { A = { base = "Damage", { "amount", "u8" } } },
     ["unknown type `strnig`; did you mean `string`?"] = { A = { { "x", "strnig" } } },
+    ["`A.none` would be a flag"] = { A = { flags = { "none", "some" } } },
+    ["`A.x` takes a number"] = { A = { { "x", "float", default = "one" } } },
     ["an array is written as"] = { A = { { "x", "u8[-1]" } } },
     ["must have 1 to 1048576 items"] = { A = { { "x", "u8[0]" } } },
     ["past the limit of 1048576 bytes"] = { A = { { "x", "f64[200000]" } } },

@@ -172,6 +172,40 @@ test("an error ends one run of a sequence, and no other", function()
   contains(host.errors(), "too few", "`film.Scene` has no step `shot`; did you mean `shut`?")
 end)
 
+test("a cancel, a forget or a pause reaches a run during its own step", function()
+  for _, first in ipairs({ { after = 1 }, { wait_for = "Say" }, { wait_for = "Say", timeout = 1 } }) do
+    local heard = {}
+    local actions = { evq.forget, evq.cancel_target, evq.pause_target, tostring }
+    first[1], first[2] = "act", function(_, event) actions[event.target](event.target) end
+    scene({ first, { "go on", after = 1, function(_, event) heard[#heard + 1] = event.target end } })
+    for target = 1, #actions do evq.post("film.Scene", target) end
+    evq.post("Say", evq.ALL, {}, { after = 1 })
+    host.dispatch(evq.now() + 10)
+    same(heard, { 4 })
+    same(evq.resume_target(3), 1)
+    host.dispatch(evq.now() + 10)
+    same(heard, { 4, 3 })
+    same(#evq.pending(), 0)
+  end
+end)
+
+test("a step that sends what it waited for, or fails, runs once", function()
+  local count = 0
+  scene({ { "echo", wait_for = "Say", function() count = count + 1; evq.send("Say", 1); error("hoarse") end } })
+  evq.post("film.Scene", 1)
+  evq.post("Say", 1, {}, { at = 1 })
+  host.dispatch(10)
+  same({ count, #evq.pending() }, { 1, 0 })
+  contains(host.errors(), "hoarse")
+end)
+
+test("only a step that has a timeout can be given another", function()
+  scene({ { "a", function() return "b", 5 end }, { "b", print, wait_for = "Say" } })
+  evq.post("film.Scene", 1)
+  host.dispatch(10)
+  contains(host.errors(), "step `b` of sequence `film.Scene` has no `timeout`")
+end)
+
 test("bad sequences are refused", function()
   refused("cannot be a sequence", evq.sequence, "Say", { { "a", print } })
   refused("no steps", scene, {})
