@@ -15,6 +15,11 @@ def next_value(enum: model.Enum, member: syntax.EnumMember, values: Values) -> i
         return values.flags(literal, enum).value
     if literal:
         return values.integer(literal, f"`{storage.name}`", storage.minimum, storage.maximum)
+    if enum.is_flags and member.name.text in ("none", "None", "NONE"):
+        name = member.name.text
+        raise mistake(
+            member.name, f"`{name}` would be a flag like any other", f"write `{name} = 0` for the empty set"
+        )
     if enum.is_flags:
         value = next((each.value << 1 for each in reversed(enum.members) if each.is_one_bit), 1)
     else:

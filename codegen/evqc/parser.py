@@ -281,6 +281,8 @@ class _Parser:
         while self.accept("@"):
             hint = "write `@local`, `@priority(1)`, `@phase(name)` or `@was(name)`"
             name = self.expect_dotted("the name of an attribute", hint)
+            if "." in name.text:
+                hint = f'its arguments are values without names, as in `@{name.text}(0, "text")`'
             arguments = self.separated(self.parse_literal, ")", hint) if self.accept("(") else []
             attributes.append(syntax.Attribute(name, arguments))
         return attributes

@@ -73,6 +73,7 @@ class Values:
         value = self._read(literal)
         hint = f"write a whole number from {minimum} to {maximum}"
         if not isinstance(value, int) or isinstance(value, bool):
+            hint += ", or the name of a `const`" if literal.is_name else ""
             raise mistake(literal.where, f"expected an integer for {what}", self._guess(literal, ()) or hint)
         if not minimum <= value <= maximum:
             raise mistake(literal.where, f"`{literal.where.text}` is out of range for {what}", hint)

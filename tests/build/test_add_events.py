@@ -140,6 +140,11 @@ def test_wrong_arguments_are_explained(tmp_path):
     assert "Usage: evq_add_events" in result.stdout
 
 
+def test_imports_takes_no_file(tmp_path):
+    result = make_project(tmp_path, "evq_add_events(dlc dlc.def IMPORTS events.def)").try_configure()
+    assert "IMPORTS takes the target" in result.stdout
+
+
 def test_the_python_with_jinja2_is_taken_unless_the_user_chooses(tmp_path):
     project = make_project(tmp_path)
     good, bad, tools = tmp_path / "with/python3", tmp_path / "without/python3", tmp_path / "tools"
