@@ -95,10 +95,37 @@ static evq_status prepare_greeting(greeting *g, const evq_schema *schema, evq_er
 
 /* ---- Writing ---- */
 
+static evq_status check_apart(const evq_schema *a, const evq_schema *b, evq_error *error) {
+    for (const evq_type_info *info = a->types; info < a->types + a->type_count; info++) {
+        const evq_type twin = evqi_type_is_serialized(info) ? evq_find_type(b, info->name) : EVQ_NO_TYPE;
+        if (twin == EVQ_NO_TYPE || b->types[twin].id != info->id || !evqi_type_is_serialized(&b->types[twin]))
+            continue;
+        return evqi_error_set(
+            error, EVQ_ERROR_SCHEMA,
+            "the packets of `%s.%s` and `%s.%s` have one id: rename one, or give one module an import",
+            a->name, info->name, b->name, info->name);
+    }
+    return EVQ_OK;
+}
+
+/* A module without imports makes its ids from its events' names alone, and its own decoder would take another
+ * module's event of the same name for one of them. */
+static evq_status check_ids(const greeting *g, evq_error *error) {
+    for (uint32_t a = 0; a < g->count; a++) {
+        for (uint32_t b = a + 1; !g->modules[a].schema->import_count && b < g->count; b++) {
+            if (!g->modules[b].schema->import_count &&
+                check_apart(g->modules[a].schema, g->modules[b].schema, error))
+                return EVQ_ERROR_SCHEMA;
+        }
+    }
+    return EVQ_OK;
+}
+
 evq_status evq_encode_hello(evq_writer *writer, const evq_schema *schema, evq_error *error) {
     greeting g;
     evq_status status = evqi_check_writer(writer, error);
     if (!status) status = prepare_greeting(&g, schema, error);
+    if (!status) status = check_ids(&g, error);
     if (status) return status;
     const size_t room = writer->data ? writer->capacity - writer->size : SIZE_MAX;
     /* A program written for one schema has a buffer of exactly that size, and must go on working. */

@@ -36,7 +36,7 @@ static void assert_same(golden a, golden b) {
 
 static void a_hello_depends_only_on_the_modules_with_packets(void **state) {
     (void)state;
-    const evq_schema *art = mod_with("art", "Tick"), *script = local_mod("script", "Timer");
+    const evq_schema *art = mod_with("art", "Paint"), *script = local_mod("script", "Timer");
     assert_same(hello_of(BUS_WITH(&realm_schema, art, &saga_schema)),
                 hello_of(BUS_WITH(&saga_schema, script, art)));
     assert_same(hello_of(BUS_WITH(&realm_schema, &saga_schema)), hello_within(&saga_schema, 100));
@@ -48,7 +48,7 @@ static void a_hello_depends_only_on_the_modules_with_packets(void **state) {
 
 static void a_mismatch_names_the_module(void **state) {
     (void)state;
-    const evq_schema *realm = &realm_schema, *art = mod_with("art", "Tick"), *zoo = mod_with("zoo", "Tick");
+    const evq_schema *realm = &realm_schema, *art = mod_with("art", "Paint"), *zoo = mod_with("zoo", "Roar");
     const golden both = hello_of(BUS_WITH(realm, art, zoo));
     assert_ok(greet(both, BUS_WITH(realm, zoo, art)));
     assert_refused(greet(both, BUS_WITH(realm)), EVQ_ERROR_INCOMPATIBLE,
@@ -141,6 +141,9 @@ static void an_id_that_two_modules_share_is_never_guessed_at(void **state) {
     assert_refused(evq_decode(&reader, evq_get_schema(bus), &event, &error), EVQ_ERROR_INCOMPATIBLE,
                    "could be `Tick` or `art.Tick`");
     assert_ok(realm_decode(&reader, &event, &error));
+    evq_writer sizer = evq_make_sizer();
+    assert_refused(evq_encode_hello(&sizer, evq_get_schema(bus), &error), EVQ_ERROR_SCHEMA,
+                   "`art.Tick` and `realm.Tick` have one id");
     evq_destroy(bus);
 }
 
