@@ -60,7 +60,11 @@ void evqi_error_append_unknown(evq_error *error, const char *name, const void *t
 const evq_type_info *evqi_type_named(const evq_schema *schema, const char *name, evq_error *error) {
     const evq_type type = evq_find_type(schema, name);
     if (type != EVQ_NO_TYPE) return &schema->types[type];
-    evqi_error_set(error, EVQ_ERROR_NAME, "schema `%s` has no event ", schema->name);
+    const char *end = strchr(name, '.');
+    const bool lacks_module = end && !evqi_find_module(schema, name, (size_t)(end - name)).schema;
+    evqi_error_set(error, EVQ_ERROR_NAME,
+                   lacks_module ? "schema `%s` lacks the module of the event " : "schema `%s` has no event ",
+                   schema->name);
     for (evq_type added = 0; added < schema->type_count; added++) {
         const char *dot = strchr(schema->types[added].name, '.');
         if (!dot || strcmp(dot + 1, name) != 0) continue;

@@ -54,10 +54,10 @@ evq_status evqi_object_move(evq_object *object, size_t spare, evq_error *error) 
     return EVQ_OK;
 }
 
-/* A bus's view ends with the bus, so an object does without it if the first schema says the same. */
+/* A bus's view ends with the bus, so an object does without it if its type is the first schema's. */
 static const evq_schema *lasting_schema(const evq_event *event) {
     const evq_schema *first = evqi_first_module(event->schema).schema;
-    return event->type < first->type_count && !first->import_count ? first : event->schema;
+    return event->type < first->type_count ? first : event->schema;
 }
 
 evq_object *evq_object_copy(const evq_event *event, const evq_allocator *allocator, evq_error *error) {

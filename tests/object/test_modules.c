@@ -23,11 +23,25 @@ static void an_added_type_goes_by_its_full_name(void **state) {
     }
     assert_refused(status_of(evq_object_create(evq_get_schema(bus), "Burn", NULL, &error)), EVQ_ERROR_NAME,
                    "did you mean `saga.Burn`?");
+    assert_refused(status_of(evq_object_create(evq_get_schema(bus), "zoo.Tick", NULL, &error)),
+                   EVQ_ERROR_NAME, "lacks the module of the event `zoo.Tick`");
 
     evq_object *first = create(evq_get_schema(bus), "Tick");
     evq_destroy(bus);
     assert_ptr_equal(evq_object_event(first)->schema, &realm_schema);
     evq_object_destroy(first);
+}
+
+static void an_object_outlives_a_bus_whose_first_schema_has_imports(void **state) {
+    (void)state;
+    evq_bus *bus = evq_create(&saga_schema, NULL);
+    evq_object *object = create(evq_get_schema(bus), "Burn");
+    evq_destroy(bus);
+    assert_non_null(saga_as_burn(evq_object_event(object)));
+    bus = evq_create(&saga_schema, NULL);
+    assert_true(evq_repost(bus, evq_object_event(object), 1, evq_asap()).id);
+    evq_object_destroy(object);
+    evq_destroy(bus);
 }
 
 static void an_object_is_never_taken_for_the_module_that_replaced_its_own(void **state) {
@@ -134,6 +148,7 @@ static void arguments_stay_aligned_through_edits(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_added_type_goes_by_its_full_name),
+        cmocka_unit_test(an_object_outlives_a_bus_whose_first_schema_has_imports),
         cmocka_unit_test(an_object_is_never_taken_for_the_module_that_replaced_its_own),
         cmocka_unit_test(flags_are_written_and_read_as_names),
         cmocka_unit_test(a_query_leaves_its_answer_in_the_object),
