@@ -45,10 +45,10 @@ install(DIRECTORY "${single_dir}" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq")
 
 file(GLOB lua_sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/lua/*.c")
 foreach(source IN LISTS lua_sources)
-  set_property(TARGET evq_lua APPEND PROPERTY
+  set_property(TARGET evq.lua APPEND PROPERTY
     INTERFACE_SOURCES "$<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/evq/${source}>")
 endforeach()
-install(TARGETS evq_lua EXPORT evq)
+install(TARGETS evq.lua EXPORT evq)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/lua" DESTINATION "${CMAKE_INSTALL_DATADIR}/evq" FILES_MATCHING PATTERN "*.[ch]")
 
 # ---- The tools ----

@@ -182,8 +182,10 @@ function(_evq_add_library target schema)
 endfunction()
 
 function(_evq_add_template target schema template output)
-  if(NOT template MATCHES "^(markdown|lua)$") # which come with evqc
-    get_filename_component(template "${template}" ABSOLUTE)
+  # Two templates come with evqc, but a project's own file named lua goes first.
+  get_filename_component(path "${template}" ABSOLUTE)
+  if(NOT template STREQUAL "markdown" AND (NOT template STREQUAL "lua" OR (EXISTS "${path}" AND NOT IS_DIRECTORY "${path}")))
+    set(template "${path}")
   endif()
   get_filename_component(output "${output}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   get_target_property(folder ${target} EVQ_GENERATED_DIR)

@@ -140,6 +140,14 @@ def test_wrong_arguments_are_explained(tmp_path):
     assert "Usage: evq_add_events" in result.stdout
 
 
+def test_a_projects_own_template_may_be_named_lua(tmp_path):
+    project = make_project(tmp_path, "evq_add_events(game_events events.def TEMPLATE lua OUTPUT out.txt)")
+    project.write("lua", "mine")
+    project.configure()
+    project.build()
+    assert (project.tree / "out.txt").read_text() == "mine"
+
+
 def test_imports_takes_no_file(tmp_path):
     result = make_project(tmp_path, "evq_add_events(dlc dlc.def IMPORTS events.def)").try_configure()
     assert "IMPORTS takes the target" in result.stdout

@@ -56,7 +56,7 @@ def test_add_subdirectory(parent):
 
 def test_the_parent_gains_only_the_library(parent):
     targets = set((parent / "targets.txt").read_text().split(";")) - {""}
-    assert targets == {"evq", "evq_lua", "game_events", "tour", "unrelated"}
+    assert targets == {"evq", "evq.lua", "game_events", "tour", "unrelated"}
     assert "Total Tests: 0" in run("ctest", "-N", cwd=parent)
 
 
