@@ -27,6 +27,9 @@ EVQ_API void *evq_glue_allocate_for(evq_bus *bus, size_t size, const char *noun)
 /* Gives a failure to the bus's error hook, and returns `status`. */
 EVQ_API evq_status evq_glue_report(evq_bus *bus, evq_status status, const char *message);
 
+/* A number that all the handlers of one ask see, and those of no other. */
+EVQ_API uint64_t evq_glue_current_ask(const evq_bus *bus);
+
 /* ---- Fields ---- */
 
 /* The size of one of a field's values, and of the whole field within its struct. */

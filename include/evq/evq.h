@@ -65,7 +65,7 @@ typedef struct evq_event {
     evq_target sender;        /* or EVQ_NO_SENDER */
     uint64_t missed;          /* repeats skipped; see evq_with_skipping */
     evq_bus *bus;             /* NULL for an event that has not come from a bus */
-    const evq_schema *schema; /* what `type` indexes; on a bus, evq_get_schema(bus) */
+    const evq_schema *schema; /* what `type` indexes; to look up other types, use evq_get_schema(bus) */
 } evq_event;
 
 typedef evq_flow (*evq_handler)(const evq_event *event, void *user);

@@ -7,6 +7,10 @@
 #include "core/bus.h"
 #include "object/assign.h"
 
+uint64_t evq_glue_current_ask(const evq_bus *bus) {
+    return evqi_current_ask(bus);
+}
+
 evq_glue_attachment **evq_glue_attachment_place(evq_bus *bus, const char *function) {
     return evqi_check_idle(bus, function) == EVQ_OK ? &bus->attachment : NULL;
 }

@@ -41,7 +41,6 @@ typedef struct evqi_built_event {
     evq_type_info info; /* whose base is another of these, or a stub */
     evq_type type;
     bool has_own_base;
-    const evq_schema *import; /* where its base is, if not here */
     struct evqi_built_event *previous;
 } evqi_built_event;
 
@@ -61,6 +60,7 @@ typedef struct evqi_allocation evqi_allocation;
 struct evq_builder {
     evq_schema schema; /* it has its types only once it is finished */
     const evq_schema *host;
+    const evq_schema *import; /* the finished schema's only one */
     evqi_built_event *last_event;
     uint32_t event_count, name_count;
     bool is_finished;

@@ -18,15 +18,6 @@ static const evq_schema *first_in_host(const evq_schema *host) {
     return host;
 }
 
-/* The schema that a type of the host came from. */
-static const evq_schema *home_in_host(const evq_schema *host, evq_type type) {
-    for (uint32_t i = 0; i < host->module_count; i++) {
-        const evq_module *module = &host->modules[i];
-        if (type - module->first_type < module->schema->type_count) return module->schema;
-    }
-    return host;
-}
-
 /* Describes an event of the host, and its ancestors, as a bus expects of a base in another schema. */
 static const evq_type_info *make_stub(evq_builder *builder, const evq_schema *host,
                                       const evq_type_info *base) {
@@ -55,7 +46,6 @@ static const evq_type_info *link_base(evq_builder *builder, evqi_built_event *ev
     const evq_schema *host = builder->host && !says_own ? builder->host : &builder->schema;
     const evq_type_info *base = evqi_type_named(host, name, &builder->error);
     if (!base) return NULL;
-    event->import = home_in_host(host, (evq_type)(base - host->types));
     event->info.base = make_stub(builder, host, base);
     return event->info.base ? base : NULL;
 }
@@ -166,32 +156,24 @@ static void list_type_names(evq_schema *schema, evq_type_name_entry *names) {
     schema->named_types = schema->types;
 }
 
-static void list_import(evq_schema *schema, const evq_schema **imports, const evq_schema *import) {
-    for (uint32_t i = 0; i < schema->import_count; i++) {
-        if (imports[i] == import) return;
-    }
-    imports[schema->import_count++] = import;
-    schema->imports = imports;
-}
-
 static bool finish_schema(evq_builder *builder) {
     const evq_schema *host = builder->host;
     evq_type_info *types = evqi_builder_allocate(builder, builder->event_count, sizeof *types);
     evq_type_name_entry *names = evqi_builder_allocate(builder, builder->name_count, sizeof *names);
-    const evq_schema **imports =
-        evqi_builder_allocate(builder, host ? host->module_count + 1 : 0, sizeof(void *));
-    if (!types || !names || !imports) return false;
+    if (!types || !names) return false;
 
     evq_schema *schema = &builder->schema;
     if (host) {
-        list_import(schema, imports, first_in_host(host));
-        schema->phases = imports[0]->phases; /* which outlast a view's */
+        /* Any other module of a bus may be a plug-in's, whose tables can go before this schema does. */
+        builder->import = first_in_host(host);
+        schema->imports = &builder->import;
+        schema->import_count = 1;
+        schema->phases = builder->import->phases; /* which outlast a view's */
     }
     for (const evqi_built_event *event = builder->last_event; event; event = event->previous) {
         types[event->type] = event->info;
         if (event->has_own_base)
             types[event->type].base = &types[((const evqi_built_event *)event->info.base)->type];
-        if (event->import) list_import(schema, imports, event->import);
     }
     schema->types = types;
     schema->type_count = builder->event_count;

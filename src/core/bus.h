@@ -58,6 +58,7 @@ struct evq_bus {
     uint32_t locks; /* dispatches, loads, saves and visits under way, which refuse a dispatch */
     uint32_t visits;
     uint64_t posted, delivered, sent, cancelled, unheard;
+    uint64_t asks, ask; /* how many there have been, and which is the innermost under way */
 
     /* The dispatch under way, and the one left open. */
     evqi_progress running, kept;
@@ -108,6 +109,7 @@ static inline const evq_type_info *evqi_info_of(const evq_bus *bus, evq_type typ
 bool evqi_refuse_worker(evq_bus *bus, const char *function);
 evq_status evqi_refuse_busy(evq_bus *bus, const char *function);
 bool evqi_refuse_phase(evq_bus *bus, const char *function);
+bool evqi_refuse_abstract(evq_bus *bus, const evqi_type *type, const char *verb);
 
 /* For a type that generated code knows by this name and by a key that the bus does not have. */
 void evqi_refuse_key(evq_bus *bus, const char *name);
@@ -135,6 +137,11 @@ evqi_type *evqi_check_type(evq_bus *bus, evq_type type, const char *function);
 /* The slot for an event of any schema, or NULL. It sets `*phase` to the event's, as the bus numbers them. */
 evqi_type *evqi_check_event_type(evq_bus *bus, const evq_event *event, evq_phase *phase,
                                  const char *function);
+
+/* A key says nothing of this, so code from before a type became abstract still finds it. */
+static inline bool evqi_check_concrete(evq_bus *bus, const evqi_type *type, const char *verb) {
+    return EVQ_LIKELY(!type->is_abstract) || evqi_refuse_abstract(bus, type, verb);
+}
 
 /* That an event of `type` can be made from `args`. Returns its arguments, or NULL. `verb` is such as "post".
  */
@@ -199,6 +206,10 @@ evqi_observer *evqi_observer_find(evq_bus *bus, evqi_observer_kind kind);
 /* Whether a call comes from a worker, whose events enter as a dispatch begins. */
 static inline bool evqi_is_admitting(const evq_bus *bus) {
     return bus->is_admitting;
+}
+
+static inline uint64_t evqi_current_ask(const evq_bus *bus) {
+    return bus->ask;
 }
 
 static inline bool evqi_is_delivering(const evq_bus *bus) {

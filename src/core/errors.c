@@ -5,6 +5,8 @@
 #include "core/bus.h"
 
 evq_status evqi_report(evq_bus *bus) {
+    bus->port.head.site =
+        (evq_site){0}; /* or the next call without one would be traced to the refused one's */
     bus->port.on_error(&bus->port.error, bus->port.error_user);
     return bus->port.error.status;
 }
@@ -103,6 +105,12 @@ bool evqi_refuse_phase(evq_bus *bus, const char *function) {
     return false;
 }
 
+bool evqi_refuse_abstract(evq_bus *bus, const evqi_type *type, const char *verb) {
+    evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot %s %s: it is abstract", verb,
+              evqi_info_of(bus, type->number)->name);
+    return false;
+}
+
 /* `length` is that of the namespace, which need not be terminated. */
 static void refuse_stranger(evq_bus *bus, const char *space, size_t length, const char *name) {
     const evq_schema *schema = bus->port.bus->schema;
@@ -140,7 +148,14 @@ evqi_type *evqi_check_type(evq_bus *bus, evq_type type, const char *function) {
 }
 
 evq_type evq_bus_type(const evq_bus *bus, const evq_schema *schema, evq_type type) {
-    if (!bus || bus->port.is_worker || !schema || type >= schema->type_count) return EVQ_NO_TYPE;
+    if (!bus || !schema || type >= schema->type_count) return EVQ_NO_TYPE;
+    if (bus->port.is_worker) {
+        evq_bus *worker = evq_glue_writable(bus);
+        worker->port.worker_calls->enter(worker);
+        const evq_type number = evq_bus_type(worker->port.bus, schema, type);
+        worker->port.worker_calls->leave(worker);
+        return number;
+    }
     if (schema == bus->schema || schema == bus->first_schema)
         return bus->types.slots[type].schema ? type : EVQ_NO_TYPE;
     if (schema->types[type].key) {
@@ -176,10 +191,9 @@ const void *evqi_check_args(evq_bus *bus, const evqi_type *type, const void *arg
     static const evqi_max_align no_args;
     const evq_type_info *info = evqi_info_of(bus, type->number);
     if (!args && !info->args.field_count && info->args.size <= sizeof no_args) args = &no_args;
-    if (args && !info->is_abstract) return args;
-    evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot %s %s: %s", verb, info->name,
-              info->is_abstract ? "it is abstract" : "its arguments are NULL");
-    return NULL;
+    if (!evqi_check_concrete(bus, type, verb)) return NULL;
+    if (!args) evqi_fail(bus, EVQ_ERROR_ARGUMENT, "cannot %s %s: its arguments are NULL", verb, info->name);
+    return args;
 }
 
 bool evqi_check_size(evq_bus *bus, const evqi_type *type, const void *args, const char *verb, size_t *size) {

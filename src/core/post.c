@@ -61,13 +61,17 @@ EVQ_NOINLINE static void *reserve_record(evq_bus *bus, const evqi_type *type, ev
                                          const evq_when *when) {
     evq_phase phase = type->phase;
     evq_time time;
+    if (!evqi_check_concrete(bus, type, "post")) return nowhere(bus, 0);
     if (EVQ_UNLIKELY(!evqi_when_resolve(bus, when, &phase, &time))) {
         evqi_refuse_when(bus, type->number, phase, when, "post");
         return nowhere(bus, 0);
     }
     if (EVQ_UNLIKELY(when->flags & EVQ_WHEN_UNIQUE)) {
         const evq_handle twin = find_twin(bus, type->number, target);
-        if (twin.id) return nowhere(bus, twin.id);
+        if (twin.id) {
+            bus->port.head.site = (evq_site){0};
+            return nowhere(bus, twin.id);
+        }
     }
     const bool has_tail = evqi_when_needs_tail(when);
     const size_t size = evqi_queue_record_size(type, has_tail, extra);
@@ -108,7 +112,7 @@ EVQ_ALWAYS_INLINE void *reserve_spare(evq_bus *bus, evqi_type *type, evq_target 
     evqi_phase *phase = &queue->phases[type->phase];
     evq_time time;
     evqi_record *record;
-    if (EVQ_UNLIKELY(bus->port.head.is_observed | type->is_padded) ||
+    if (EVQ_UNLIKELY(bus->port.head.is_observed | type->is_unusual) ||
         EVQ_UNLIKELY(queue->pending >= queue->review_at) || !evqi_when_time(&when, phase->clock, &time) ||
         EVQ_UNLIKELY(
             !(record = evqi_pool_take_spare(&queue->pool, evqi_queue_record_size(type, false, extra)))))
@@ -183,7 +187,7 @@ static void *reserve_anywhere(evq_bus *bus, evqi_type *type, evq_target target, 
                               const evq_when *when) {
     if (type && !bus->port.is_worker) return reserve_record(bus, type, target, extra, when);
     void *args = nowhere(bus, 0);
-    if (type) {
+    if (type && evqi_check_concrete(bus, type, "post")) {
         const size_t size = evqi_info_of(bus, type->number)->args.size + extra;
         if (evqi_when_has_valid_options(bus->port.bus, when)) {
             args = bus->port.worker_calls->reserve(bus, type, target, size, when);

@@ -28,6 +28,15 @@ EVQ_NOINLINE static evq_flow deliver_as_it_is(evq_bus *bus, const evq_event *eve
     return deliver_now(bus, &bus->types.slots[event->type], event, verb);
 }
 
+/* For arguments that no delivery under way has, so that if they are a query's, this is a new ask. */
+static evq_flow deliver_anew(evq_bus *bus, const evq_event *event, const char *verb) {
+    const uint64_t outer = bus->ask;
+    if (evqi_info_of(bus, event->type)->is_query) bus->ask = ++bus->asks;
+    const evq_flow flow = deliver_as_it_is(bus, event, verb);
+    bus->ask = outer;
+    return flow;
+}
+
 EVQ_NOINLINE static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const char *verb) {
     enum { NEARBY_SIZE = 256 };
     const evqi_type *type = &bus->types.slots[event->type];
@@ -45,7 +54,7 @@ EVQ_NOINLINE static evq_flow deliver_copy(evq_bus *bus, evq_event *event, const 
     void *copy = evqi_align(room, (size_t)type->alignment_mask + 1);
     evqi_args_copy(&info->args, original, copy);
     event->args = copy;
-    const evq_flow flow = deliver_as_it_is(bus, event, verb);
+    const evq_flow flow = deliver_anew(bus, event, verb);
     event->args = original;
     if (room != nearby) evqi_heap_release(&bus->heap, room);
     return flow;
@@ -89,7 +98,7 @@ EVQ_ALWAYS_INLINE evq_event sent_event(evq_bus *bus, const evqi_type *type, evq_
 static evq_flow ask_query(evq_bus *bus, const evqi_type *type, evq_target target, void *args) {
     const evq_event event = sent_event(bus, type, target, args);
     if (type->has_indirect && !mend_query(bus, &event, "ask")) return EVQ_FAILED;
-    return deliver_as_it_is(bus, &event, "ask");
+    return deliver_anew(bus, &event, "ask");
 }
 
 /* ---- For generated code, which vouches for the arguments ---- */
@@ -105,7 +114,7 @@ EVQ_ALWAYS_INLINE const evqi_type *check_key(evq_bus *bus, uint64_t key, const c
 EVQ_NOINLINE evq_flow evq_glue_send(evq_bus *bus, uint64_t key, const char *name, evq_target target,
                                     const void *args) {
     const evqi_type *type = check_key(bus, key, name, "evq_send");
-    if (!type) return EVQ_FAILED;
+    if (!type || !evqi_check_concrete(bus, type, "send")) return EVQ_FAILED;
     evq_event event = sent_event(bus, type, target, args);
     /* Flat arguments are the wrapper's own copy. */
     return type->has_indirect ? deliver_safely(bus, &event, "send") : deliver_now(bus, type, &event, "send");

@@ -52,7 +52,8 @@ void evqi_types_fill(evqi_types *types, evq_type number, const evq_type_info *in
         .base = EVQ_NO_TYPE,
         .phase = (uint8_t)phase,
         .alignment_mask = (uint8_t)(alignment - 1),
-        .is_padded = most_padding != 0,
+        .is_unusual = most_padding || info->is_abstract,
+        .is_abstract = info->is_abstract,
         .has_indirect = info->args.has_indirect,
         .cause = EVQ_NO_TYPE,
     };

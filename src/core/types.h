@@ -35,7 +35,8 @@ typedef struct evqi_type {
     evq_type base;            /* or EVQ_NO_TYPE */
     uint8_t phase;
     uint8_t alignment_mask; /* of its arguments and of any array's items */
-    bool is_padded;         /* that is more than a grain's */
+    bool is_unusual;        /* that is more than a grain's, or it is abstract */
+    bool is_abstract;
     bool has_indirect;
     bool is_base; /* some type derives from it, or once did */
     bool is_listed[EVQI_TYPE_LISTS];

@@ -1,6 +1,9 @@
 /* Adding and removing schemas. */
+#include <evq/builder.h>
+#include <evq/glue.h>
 #include <evq/save.h>
 #include <evq/snapshot.h>
+#include <evq/worker.h>
 
 #include "core_dlc_events.h"
 #include "fixture.h"
@@ -302,6 +305,61 @@ static void an_import_with_no_other_copy_keeps_its_importer(void **state) {
     unload(first), unload(library), unload(second), unload(older);
 }
 
+static void a_built_schema_holds_on_to_no_plugins_tables(void **state) {
+    (void)state;
+    tables *plugins[2], *libraries[2];
+    for (int i = 0; i < 2; i++) {
+        plugins[i] = make_tables(i ? "second" : "first", 1);
+        libraries[i] = make_tables("library", 1);
+        add_import(plugins[i], libraries[i]);
+    }
+    add(plugins[0]);
+    evq_builder *builder = evq_builder_create("mod", evq_get_schema(bus), NULL, NULL);
+    assert_ok(
+        evq_builder_add_event(builder, &(evq_event_spec){.name = "Curse", .base = "library.E00"}, NULL));
+    const evq_schema *built = evq_builder_finish(builder, NULL);
+    assert_ok(evq_add_schema(bus, built));
+    assert_refused(evq_remove_schema(bus, &plugins[0]->schema), "it brought `library`, which `mod` needs");
+
+    add(plugins[1]);
+    assert_ok(evq_remove_schema(bus, &plugins[0]->schema));
+    unload(plugins[0]), unload(libraries[0]);
+    assert_true(post_named("mod.Curse", 1, evq_asap()).id);
+    assert_refused(evq_remove_schema(bus, &plugins[1]->schema), "which `mod` needs");
+    assert_ok(evq_remove_schema(bus, built));
+    assert_ok(evq_remove_schema(bus, &plugins[1]->schema));
+    unload(plugins[1]), unload(libraries[1]);
+    evq_builder_destroy(builder);
+}
+
+/* The calls are those of generated code from before the type was made abstract. */
+static void assert_posts_refused(evq_bus *port, uint64_t key) {
+    const evq_when whens[] = {evq_asap(), evq_after(5), evq_next_frame(), evq_at(5), evq_every(5)};
+    for (size_t i = 0; i < sizeof whens / sizeof *whens; i++) {
+        assert_null(evq_glue_reserve(port, key, "mod.E00", 1, 0, whens[i]).args);
+        assert_failed(port, EVQ_ERROR_ARGUMENT, "cannot post mod.E00: it is abstract");
+    }
+}
+
+static void an_older_build_cannot_post_or_send_what_is_now_abstract(void **state) {
+    (void)state;
+    tables *mod = make_tables("mod", 2);
+    mod->types[0].is_abstract = true;
+    add(mod);
+    evq_cancel(bus, post_named("mod.E01", 1, evq_asap())); /* leaves a spare record */
+    assert_posts_refused(bus, mod->types[0].key);
+#ifndef EVQ_NO_THREADS
+    evq_bus *worker = evq_worker_create(bus, 1024);
+    assert_int_equal(evq_bus_type(worker, &mod->schema, 1), named("mod.E01"));
+    assert_posts_refused(worker, mod->types[0].key);
+    evq_worker_destroy(worker);
+#endif
+    assert_int_equal(evq_glue_send(bus, mod->types[0].key, "mod.E00", 1, &(uint32_t){1}), EVQ_FAILED);
+    assert_failed(bus, EVQ_ERROR_ARGUMENT, "cannot send mod.E00: it is abstract");
+    assert_ok(evq_remove_schema(bus, &mod->schema));
+    unload(mod);
+}
+
 static void an_open_dispatch_and_a_polled_event_outlast_a_change(void **state) {
     (void)state;
     assert_ok(evq_add_schema(bus, &dlc_schema));
@@ -393,6 +451,8 @@ int main(void) {
         TEST(reloading_again_and_again_takes_no_more_memory),
         TEST(an_import_outlives_the_plugin_that_brought_it),
         TEST(an_import_with_no_other_copy_keeps_its_importer),
+        TEST(a_built_schema_holds_on_to_no_plugins_tables),
+        TEST(an_older_build_cannot_post_or_send_what_is_now_abstract),
         TEST(an_open_dispatch_and_a_polled_event_outlast_a_change),
         TEST(a_snapshot_needs_only_the_modules_of_its_events),
         TEST(the_order_of_adding_changes_only_the_numbers),

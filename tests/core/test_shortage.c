@@ -67,7 +67,9 @@ static bool add_dlc(void) {
 }
 
 static bool post_timer(void) {
-    return (timer = game_post_move(bus, 0, game_make_move(1), evq_after(5 + (evq_time)target++))).id;
+    const evq_handle posted = game_post_move(bus, 0, game_make_move(1), evq_after(5 + (evq_time)target++));
+    if (posted.id) timer = posted;
+    return posted.id;
 }
 
 static bool post_replacing(void) {

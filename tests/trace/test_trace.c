@@ -104,6 +104,20 @@ static void generated_posts_name_their_line(void **state) {
     evq_destroy(bus);
 }
 
+static void a_post_that_adds_nothing_leaves_its_line_to_no_other(void **state) {
+    (void)state;
+    evq_bus *bus = traced_bus((evq_trace_options){0});
+    POST(bus, 1, HIT, 7, evq_asap());
+    const evq_when whens[] = {evq_with_unique(evq_asap()), evq_every(0)};
+    for (size_t i = 0; i < 2; i++) {
+        POST(bus, 2, HIT, 7, whens[i]);
+        const chain c = chain_of(bus, (evq_post)(bus, STORY_EVENT_SCREAM, 7, NULL, evq_asap()));
+        assert_int_equal(c.count, 1);
+        assert_int_equal(c.causes[0].line, 0);
+    }
+    evq_destroy(bus);
+}
+
 static void every_fate_is_told_until_it_leaves_the_history(void **state) {
     (void)state;
     evq_bus *bus = traced_bus((evq_trace_options){.history = 5});
@@ -460,6 +474,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chains_pass_through_posts_sends_and_forwards),
         cmocka_unit_test(generated_posts_name_their_line),
+        cmocka_unit_test(a_post_that_adds_nothing_leaves_its_line_to_no_other),
         cmocka_unit_test(every_fate_is_told_until_it_leaves_the_history),
         cmocka_unit_test(a_pending_event_keeps_its_causes_however_old),
         cmocka_unit_test(a_light_that_reposts_itself_is_folded),
