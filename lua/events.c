@@ -103,8 +103,30 @@ static bool is_same_field(const evq_field *field, const void *given_parent, cons
     return is_same;
 }
 
+/* Keeps the value at `answer` under an argument's address, in the table on top of the stack. What earlier
+ * handlers of this ask answered there stays too, since another argument may have been pointed at it. */
+static void keep_answer(lua_State *L, void *place, int answer) {
+    const lua_Number ask = (lua_Number)evq_glue_current_ask(evql_binding_of(L)->bus);
+    const int answers = lua_gettop(L), list = answers + 1;
+    lua_pushlightuserdata(L, place);
+    lua_rawget(L, answers);
+    if (lua_istable(L, list)) lua_rawgeti(L, list, 1);
+    if (!lua_istable(L, list) || lua_tonumber(L, -1) < ask || lua_tonumber(L, -1) > ask) {
+        lua_settop(L, answers);
+        lua_createtable(L, 2, 0);
+        lua_pushnumber(L, ask);
+        lua_rawseti(L, list, 1);
+    }
+    lua_pushvalue(L, answer);
+    lua_rawseti(L, list, (int)evql_length(L, list) + 1);
+    lua_pushlightuserdata(L, place);
+    lua_pushvalue(L, list);
+    lua_rawset(L, answers);
+    lua_settop(L, answers);
+}
+
 /* An argument that the script left alone keeps the asker's own pointers. A new string or array must outlive
- * the ask, so the store keeps it under the argument's address, until a later answer is written there. */
+ * the ask, so the store keeps it, until a later ask is answered at the same address. */
 void evql_answer(lua_State *L, int args, const evq_event *query) {
     const evq_type_info *type = evql_type_of(query);
     evql_scratch scratch;
@@ -114,11 +136,7 @@ void evql_answer(lua_State *L, int args, const evq_event *query) {
         const evq_field *field = &type->args.fields[i];
         if (is_same_field(field, given, query->args)) continue;
         char *place = (char *)query->args + field->offset;
-        if (type->args.has_indirect) {
-            lua_pushlightuserdata(L, place);
-            lua_pushvalue(L, -3);
-            lua_rawset(L, -3);
-        }
+        if (type->args.has_indirect) keep_answer(L, place, lua_gettop(L) - 1);
         memcpy(place, given + field->offset, evq_glue_field_size(field));
     }
     lua_pop(L, 2);

@@ -85,6 +85,30 @@ static void add_definition(lua_State *L, evql_definition *made) {
     made->builder = NULL;
 }
 
+static bool derives_from(const evq_schema *schema, const char *space) {
+    const size_t length = strlen(space);
+    for (const evq_type_info *type = schema->types; type < schema->types + schema->type_count; type++) {
+        if (type->base && strncmp(type->base->name, space, length) == 0 && type->base->name[length] == '.')
+            return true;
+    }
+    return false;
+}
+
+/* Whether all that derives from a schema waits to be defined again. With `removes`, that also leaves the bus.
+ */
+static bool clear_heirs(evql_shared *shared, const evq_schema *schema, bool removes) {
+    for (uint32_t i = 0; i < evq_get_schema(shared->bus)->module_count; i++) {
+        const evq_schema *heir = evq_get_schema(shared->bus)->modules[i].schema;
+        if (heir == schema || !derives_from(heir, schema->name)) continue;
+        const evql_definition *definition = *find_definition(shared, heir->name);
+        if (!definition || definition->schema != heir || !definition->is_replaceable) return false;
+        if (!clear_heirs(shared, heir, removes)) return false;
+        if (removes)
+            return evq_remove_schema(shared->bus, heir) == EVQ_OK && clear_heirs(shared, schema, true);
+    }
+    return true;
+}
+
 /* In protected mode. The builder is the caller's to destroy, unless this takes it. */
 static int build_and_add(lua_State *L) {
     enum { NAME = 1, DECLARATIONS, MADE };
@@ -104,6 +128,9 @@ static int build_and_add(lua_State *L) {
             return 0;
         }
         if (!old->is_replaceable) evql_raise(L, "`%s` is already defined, with other declarations", name);
+        evql_shared *shared = made->binding->shared;
+        if (clear_heirs(shared, old->schema, false) && !clear_heirs(shared, old->schema, true))
+            evql_raise_refusal(L);
         if (evq_remove_schema(bus, old->schema) != EVQ_OK) evql_raise_refusal(L);
     }
     if (module_named(bus, name)) evql_raise(L, "the bus already has a schema named `%s`", name);

@@ -9,6 +9,7 @@
 
 typedef struct script_task {
     evq_listener awaited, timer;
+    evq_listener sentry; /* on its owner while it runs, so that it shows if that is forgotten meanwhile */
     evq_target timer_target;
     evq_target owner; /* or EVQ_ALL */
     evq_phase phase;
@@ -68,15 +69,28 @@ static void end_wait(evq_bus *bus, script_task *task) {
     task->awaited = task->timer = (evq_listener){0};
 }
 
+static evq_flow stand_sentry(const evq_event *event, void *user) {
+    (void)event, (void)user;
+    return EVQ_PASS;
+}
+
+static evq_type wake_type(const evq_bus *bus) {
+    return evq_find_type(evq_get_schema(bus), "evq.Wake");
+}
+
 /* Gives the thread the `count` values on top of the stack, and runs it until it waits or ends. */
 static void run_task(lua_State *L, lua_State *thread, script_task *task, int count) {
     evql_binding *binding = evql_binding_of(L);
     if (!lua_checkstack(thread, count)) evql_raise(L, "a task has no room for its arguments");
     const int is_new = lua_status(thread) != LUA_YIELD; /* and then the first value is its function */
     lua_xmove(L, thread, count);
+    if (task->owner != EVQ_ALL)
+        task->sentry = evq_on(binding->bus, wake_type(binding->bus), task->owner, stand_sentry, NULL);
     binding->nesting++;
     const int status = evql_resume(thread, L, count - is_new);
     binding->nesting--;
+    if (binding->bus && task->sentry.id) evq_unlisten(binding->bus, task->sentry);
+    task->sentry = (evq_listener){0};
     if (!binding->bus || (status == LUA_YIELD && (task->is_waiting || task->has_ended))) return;
     task->has_ended = true;
     end_wait(binding->bus, task);
@@ -157,6 +171,7 @@ static script_task *begin_wait(lua_State *L) {
     end_wait(binding->bus, task);
     sweep_lost_timers(binding);
     task->has_ended |= !evql_is_mod_loaded(L, task->mod);
+    task->has_ended |= task->sentry.id && !evq_is_listening(binding->bus, task->sentry);
     return task->has_ended ? NULL : task;
 }
 
@@ -173,7 +188,7 @@ static evql_listener *listen_for_task(lua_State *L, script_task *task, evq_liste
 
 static void start_timer(lua_State *L, script_task *task, evq_time delay) {
     evql_shared *shared = evql_binding_of(L)->shared;
-    const evq_type wake = evq_find_type(evq_get_schema(shared->bus), "evq.Wake");
+    const evq_type wake = wake_type(shared->bus);
     if (wake == EVQ_NO_TYPE)
         evql_raise(L, "a task cannot wait: the game has removed the schema `evq` from the bus");
     const evq_target target = task->timer_target = --shared->last_timer;

@@ -53,6 +53,49 @@ static const char busy_mod[] = "evq.define('ritual', {Summon = {{'who', 'string'
                                "last = jit and newproxy(true) or setmetatable({}, {__gc = late})\n"
                                "getmetatable(last).__gc = late";
 
+static evq_flow note_title(const evq_event *event, game_describe_args *args, void *user) {
+    (void)event, (void)user;
+    args->note = args->title;
+    return EVQ_PASS;
+}
+
+static void an_answer_lasts_for_the_whole_ask_though_it_is_replaced(void **state) {
+    (void)state;
+    host game;
+    host_start(&game);
+    host_run(&game, "evq.on('Describe', 1, function(args) args.title = ('old'):rep(20) end)");
+    const evq_listener copier = game_on_describe(game.bus, 1, note_title, NULL);
+    host_run(&game, "evq.on('Describe', 1, function(args) args.title = ('new'):rep(20) end)\n"
+                    "evq.on('Describe', 1, function() collectgarbage(); collectgarbage() end)");
+    game_describe_args args = {.title = "", .note = ""};
+    int sizes[2];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 100; i++) {
+            args.title = "";
+            game_ask_describe(game.bus, 1, &args);
+            assert_memory_equal(args.note, "oldold", 6);
+        }
+        sizes[round] = lua_gc(game.lua, LUA_GCCOUNT, 0);
+    }
+    assert_in_range(sizes[1], 0, sizes[0] + 2);
+    evq_unlisten(game.bus, copier);
+    host_end(&game);
+}
+
+static void an_edited_mod_replaces_what_derived_from_it_in_an_earlier_state(void **state) {
+    (void)state;
+    host game;
+    host_start(&game);
+    host_run(&game, "evq.define('a', {X = {}}); evq.define('b', {Y = {base = 'a.X'}})\n"
+                    "evq.define('c', {Z = {base = 'b.Y'}}); evq.define('d', {W = {}}); evq.post('d.W', 1)");
+    host_close_lua(&game);
+    host_open_lua(&game);
+    host_run(&game, "evq.define('a', {X = {{'n', 'u8'}}}); evq.define('b', {Y = {base = 'a.X'}})\n"
+                    "evq.post('b.Y', 1, {n = 3}); same(#evq.pending(), 2)");
+    assert_int_equal(evq_find_type(evq_get_schema(game.bus), "c.Z"), EVQ_NO_TYPE);
+    host_end(&game);
+}
+
 static void the_bus_may_close_first(void **state) {
     (void)state;
     host game;
@@ -237,6 +280,8 @@ int main(void) {
         LUA_FILE("test_waiting.lua"),
         LUA_FILE("test_docs.lua"),
         cmocka_unit_test(an_answer_outlives_its_listener_and_keeps_what_was_not_changed),
+        cmocka_unit_test(an_answer_lasts_for_the_whole_ask_though_it_is_replaced),
+        cmocka_unit_test(an_edited_mod_replaces_what_derived_from_it_in_an_earlier_state),
         cmocka_unit_test(the_bus_may_close_first),
         cmocka_unit_test(the_state_may_close_first_even_in_a_handler),
         cmocka_unit_test(two_states_share_a_bus),

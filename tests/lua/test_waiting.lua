@@ -63,6 +63,22 @@ test("a task ends when it is killed or forgotten, and leaves nothing", function(
   same(heard, {})
 end)
 
+test("a task stops at its next wait if its owner was forgotten while it ran", function()
+  local heard = {}
+  for owner = 1, 3 do
+    evq.spawn({ owner = owner }, function()
+      if owner == 1 then evq.forget(1) end
+      evq.wait(1)
+      evq.forget(2)
+      evq.wait(1)
+      heard[#heard + 1] = owner
+    end)
+  end
+  evq.spawn({ owner = 4 }, function() evq.wait(1); evq.forget(4); evq.wait_for("Say", 9) end)
+  host.dispatch(10)
+  same({ heard, #evq.pending(), host.listeners() }, { { 3 }, 0, 0 })
+end)
+
 test("a load ends the tasks on timers, and wakes none by mistake", function()
   local heard, note = diary()
   local empty = host.save()
