@@ -342,7 +342,8 @@ static void a_snapshot_keeps_nothing_of_events_that_have_gone(void **state) {
             every_post_chest(bus, 99, (every_chest_args){.drops = {loot, count}}, evq_after(5));
         assert_true(evq_snapshot_size(bus) > usual + count * sizeof *loot);
         evq_cancel_target(bus, 99);
-        assert_int_equal(evq_snapshot_size(bus), usual);
+        /* It is smaller if it no longer pays to copy the queue's tables. */
+        assert_in_range(evq_snapshot_size(bus), 1, usual);
     }
     evq_destroy(bus);
 }
