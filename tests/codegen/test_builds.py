@@ -1,6 +1,7 @@
 """Several builds of one namespace in a program, and the keys that tell their types apart."""
 
 import os
+import shlex
 import re
 from pathlib import Path
 
@@ -86,7 +87,8 @@ def test_a_library_built_from_another_version_gets_only_the_types_that_match(evq
     if linking == "static":
         succeed("ar", "rcs", library, *objects)
     else:  # it binds to the program's copy of every symbol that both have
-        succeed(*toolchain.c, "-shared", *objects, os.environ["EVQ_LIBRARY"], "-o", library)
+        flags = shlex.split(os.environ.get("EVQ_FLAGS", ""))
+        succeed(*toolchain.c, *flags, "-shared", *objects, os.environ["EVQ_LIBRARY"], "-o", library)
     output = toolchain.run_program(HOST_CODE, "game_events.c", library)
     assert output == "1 1 1 4 14 8, heard 2.5 1, dispatched 2.5 1, 11"
 

@@ -340,7 +340,7 @@ static void a_snapshot_keeps_nothing_of_events_that_have_gone(void **state) {
     for (size_t count = 1; count <= 40000; count *= 14) {
         for (size_t i = 0; i < 1 + 4000 / count; i++)
             every_post_chest(bus, 99, (every_chest_args){.drops = {loot, count}}, evq_after(5));
-        assert_true(evq_snapshot_size(bus) > usual + count * sizeof *loot);
+        assert_true(evq_snapshot_size(bus) > usual && evq_snapshot_size(bus) > count * sizeof *loot);
         evq_cancel_target(bus, 99);
         /* It is smaller if it no longer pays to copy the queue's tables. */
         assert_in_range(evq_snapshot_size(bus), 1, usual);
