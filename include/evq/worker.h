@@ -6,8 +6,8 @@
  *
  * Posting to a worker returns a receipt, a handle that is not null but is never pending. It fails if the
  * ring is full, and the error hook then runs on the worker's thread. What a full bus cannot admit is reported
- * and waits in the ring. evq_get_schema, evq_last_error and evq_clear_error accept a worker too. Calls that
- * only look find it empty, and every other call refuses it.
+ * and waits in the ring. evq_get_schema, evq_bus_type, evq_last_error and evq_clear_error accept a worker
+ * too. Other calls that only look find it empty, and every other call refuses it.
  *
  * These functions are absent where the compiler has no C11 atomics, or evq is built with EVQ_NO_THREADS. */
 #ifndef EVQ_WORKER_H

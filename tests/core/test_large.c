@@ -1,4 +1,4 @@
-/* A large bus carries out cancels and forgets a few calls late. No caller may be able to tell. */
+/* A large bus fetches ahead, and moves timers several buckets at a time. No caller may be able to tell. */
 #include <evq/save.h>
 #include <evq/snapshot.h>
 
@@ -20,7 +20,6 @@ static evq_handle post_for(evq_target target) {
 
 static void populate(void) {
     for (evq_target target = 0; target < ENTITIES; target++) post_for(target + ENTITIES);
-    evq_cancel(bus, post_for(0)); /* a bus prepares for cancelling once it has seen one */
     for (evq_target target = 0; target < ENTITIES; target++) handles[target] = post_for(target);
 }
 
@@ -35,7 +34,7 @@ static void a_cancel_takes_effect_at_once(void **state) {
     assert_true(evq_cancel(bus, handles[100]));
     assert_int_equal(evq_pending_count(bus), 2 * ENTITIES - 101);
     assert_true(evq_cancel(bus, handles[101]));
-    assert_int_equal(evq_get_stats(bus).cancelled, 103);
+    assert_int_equal(evq_get_stats(bus).cancelled, 102);
     assert_true(evq_cancel(bus, handles[102]));
     assert_ok(evq_dispatch(bus, 100));
     assert_int_equal(evq_get_stats(bus).delivered, 2 * ENTITIES - 103);
@@ -97,10 +96,10 @@ static void the_peak_does_not_count_what_was_forgotten(void **state) {
     }
     const evq_stats stats = evq_get_stats(bus);
     assert_int_equal(stats.peak_pending, 2 * ENTITIES + 1);
-    assert_int_equal(stats.cancelled, 102);
+    assert_int_equal(stats.cancelled, 101);
 }
 
-static void snapshots_and_checksums_see_no_backlog(void **state) {
+static void snapshots_and_checksums_see_what_was_just_removed(void **state) {
     (void)state;
     populate();
     for (size_t i = 0; i < 5; i++) evq_cancel_target(bus, i);
@@ -157,6 +156,50 @@ static void forgotten_listeners_and_large_events_make_room_at_once(void **state)
     assert_true(bytes[1] < bytes[0] + 3 * sizeof text);
 }
 
+typedef struct crowd {
+    uint64_t seed, heard, last_handle;
+    evq_time last_time;
+} crowd;
+
+/* An event's argument is when it is due. Some fall due together, and some are far enough to be moved twice.
+ */
+static void post_in_crowd(crowd *c, evq_target target) {
+    const uint32_t now = (uint32_t)evq_now(bus, 0), roll = random_below(&c->seed, 4);
+    const uint32_t due = roll == 0   ? now
+                         : roll == 1 ? now / 50000 * 50000 + 50000
+                                     : now + random_below(&c->seed, roll == 2 ? 20000 : 20000000);
+    assert_true(game_post_move(bus, target, game_make_move(due), evq_at(due)).id);
+}
+
+static evq_flow hear_in_crowd(const evq_event *event, const game_move_args *move, void *user) {
+    crowd *c = user;
+    assert_int_equal(event->time, move->n);
+    assert_true(event->time > c->last_time ||
+                (event->time == c->last_time && event->handle.id > c->last_handle));
+    c->last_time = event->time;
+    c->last_handle = event->handle.id;
+    if (++c->heard > 40 * ENTITIES) return EVQ_PASS;
+    if (c->heard % 50 == 0) {
+        const evq_target other = random_below(&c->seed, ENTITIES);
+        evq_forget(bus, other);
+        game_on_move(bus, other, hear_in_crowd, c);
+        for (int i = 0; i < 10; i++) post_in_crowd(c, other);
+    }
+    post_in_crowd(c, event->target);
+    return EVQ_PASS;
+}
+
+static void a_crowd_of_targets_hears_each_event_once_and_in_order(void **state) {
+    (void)state;
+    crowd c = {.seed = 1};
+    for (evq_target target = 0; target < ENTITIES; target++) game_on_move(bus, target, hear_in_crowd, &c);
+    for (evq_target i = 0; i < 10 * ENTITIES; i++) post_in_crowd(&c, i % ENTITIES);
+    for (evq_time now = 0; evq_pending_count(bus); now += 16667) assert_ok(evq_dispatch(bus, now));
+    const evq_stats stats = evq_get_stats(bus);
+    assert_true(stats.cancelled > 0);
+    assert_int_equal(c.heard, stats.posted - stats.cancelled);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_cancel_takes_effect_at_once),
@@ -164,9 +207,10 @@ int main(void) {
         TEST(a_forget_spares_what_comes_after_it),
         TEST(a_forgotten_owner_s_listener_misses_the_next_send),
         TEST(the_peak_does_not_count_what_was_forgotten),
-        TEST(snapshots_and_checksums_see_no_backlog),
+        TEST(snapshots_and_checksums_see_what_was_just_removed),
         TEST(what_was_forgotten_makes_room_at_once),
         TEST(forgotten_listeners_and_large_events_make_room_at_once),
+        TEST(a_crowd_of_targets_hears_each_event_once_and_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
