@@ -49,6 +49,15 @@ static bool are_same_number(operand a, operand b) {
     return bits <= INT64_MAX || evqi_kind_is_signed(a_kind) == evqi_kind_is_signed(b_kind);
 }
 
+/* A stored enum may give two members one name, so the one at the same position goes first. */
+static const evq_enum_member *counterpart(const evq_enum_info *from, const evq_enum_member *member,
+                                          const evq_enum_info *to) {
+    const size_t position = (size_t)(member - from->members);
+    return position < to->member_count && !strcmp(to->members[position].name, member->name)
+               ? &to->members[position]
+               : evqi_find_member(to, member->name);
+}
+
 /* Member by member, by name, since their values may have changed. */
 static bool are_same_member(operand a, operand b) {
     const evq_enum_info *a_info = a.field->enum_info, *b_info = b.field->enum_info;
@@ -57,7 +66,7 @@ static bool are_same_member(operand a, operand b) {
     for (uint64_t rest = a_info->is_flags ? bits : 1; rest;) {
         const evq_enum_member *recorded =
             a_info->is_flags ? evqi_take_flag(a_info, bits, &rest) : evqi_member_with_value(a_info, bits);
-        const evq_enum_member *member = recorded ? evqi_find_member(b_info, recorded->name) : NULL;
+        const evq_enum_member *member = recorded ? counterpart(a_info, recorded, b_info) : NULL;
         if (!member) return false;
         expected |= member->value;
         if (!a_info->is_flags) break;

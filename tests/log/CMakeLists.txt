@@ -10,6 +10,10 @@ target_link_libraries(log_games PUBLIC every_events)
 evq_add_test(log SOURCES test_log.c test_memory.c test_modules.c test_record.c test_replay.c test_verbs.c
   LINK log_games later_log_events log_dlc_events)
 
+evq_add_test(log_compare SOURCES test_compare.c)
+target_include_directories(test_log_compare PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_compile_definitions(test_log_compare PRIVATE EVQ_BUILDING)
+
 if(CMAKE_CROSSCOMPILING OR NOT UNIX OR NOT TARGET evq-log)
   return()
 endif()

@@ -1,5 +1,6 @@
 """The installed static library, its packages, and the evqc launcher."""
 
+import re
 import shutil
 import sys
 
@@ -33,9 +34,9 @@ def test_find_package(tour):
 
 
 def test_no_installed_text_names_where_it_was_built(evq):
-    result = attempt(
-        "grep", "-rIlF", "-e", evq.work, "-e", evq.build, "-e", ROOT, "-e", "/usr/local", evq.prefix
-    )
+    # Only whole paths count, or a clone at /evq would be found in include/evq.
+    paths = "|".join(re.escape(str(path)) for path in (evq.work, evq.build, ROOT, "/usr/local"))
+    result = attempt("grep", "-rIlP", rf"(?<![\w.}})>])({paths})(?![\w.])", evq.prefix)
     assert (result.returncode, result.stdout) == (1, "")
 
 
