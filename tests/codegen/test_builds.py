@@ -1,8 +1,8 @@
 """Several builds of one namespace in a program, and the keys that tell their types apart."""
 
 import os
-import shlex
 import re
+import shlex
 from pathlib import Path
 
 import pytest
