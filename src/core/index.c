@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_CHAINS = 1 << 27, MOST_TO_PASS_OVER = 32 };
+enum { LEAST_CHAINS = 2 * EVQI_HANDLES_A_TARGET_LIST, MOST_CHAINS = 1 << 27, MOST_TO_PASS_OVER = 32 };
 
 static size_t tables_size(size_t chains) {
     return (chains + chains / EVQI_HANDLES_A_TARGET_LIST) * sizeof(evqi_record *);
@@ -17,8 +17,7 @@ static void set_tables(evqi_index *index, evqi_record **tables, uint32_t chains)
 }
 
 void evqi_index_init(evqi_index *index) {
-    *index =
-        (evqi_index){.capacity = 2 * EVQI_HANDLES_A_TARGET_LIST, .first_listed = {EVQ_NO_TYPE, EVQ_NO_TYPE}};
+    *index = (evqi_index){.capacity = LEAST_CHAINS, .first_listed = {EVQ_NO_TYPE, EVQ_NO_TYPE}};
     set_tables(index, index->smallest, index->capacity);
 }
 
@@ -92,12 +91,23 @@ void evqi_index_fit(evqi_index *index, size_t count) {
 }
 
 bool evqi_index_trim(evqi_index *index, evqi_heap *heap, size_t count) {
+    evqi_record **old = index->by_handle;
+    if (old != index->smallest && count <= LEAST_CHAINS && !index->walks) {
+        /* Even a small piece that stayed would cut an empty block in two. */
+        rehash(index, index->smallest, index->capacity = LEAST_CHAINS);
+        evqi_heap_release(heap, old);
+        return true;
+    }
     evqi_index_fit(index, count);
     if (index->capacity == index->handle_mask + 1) return false;
     index->capacity = index->handle_mask + 1;
     evqi_heap_shrink(heap, (char *)index->by_handle - EVQI_CHUNK_HEADER,
                      EVQI_CHUNK_HEADER + tables_size(index->capacity));
     return true;
+}
+
+size_t evqi_index_bytes(const evqi_index *index) {
+    return index->by_handle == index->smallest ? 0 : tables_size(index->capacity);
 }
 
 /* ---- Some types' records ---- */

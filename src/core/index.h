@@ -44,6 +44,9 @@ void evqi_index_fit(evqi_index *index, size_t count);
 /* That, and gives the heap the rest. Says whether there was any. */
 bool evqi_index_trim(evqi_index *index, evqi_heap *heap, size_t count);
 
+/* What it holds of the heap, at least. */
+size_t evqi_index_bytes(const evqi_index *index);
+
 /* It may remove the record that it is given, and no other. */
 typedef void (*evqi_record_visitor)(evqi_record *record, void *user);
 

@@ -88,6 +88,16 @@ void evqi_queue_prepare_walk(evqi_queue *queue) {
     evqi_queue_index_fresh(queue);
 }
 
+size_t evqi_queue_bytes(const evqi_queue *queue) {
+    size_t bytes = queue->pool.large_bytes + evqi_index_bytes(&queue->index);
+    for (size_t grains = 0; grains < EVQI_POOL_SIZES; grains++)
+        bytes += queue->pool.owned[grains] * grains * EVQI_GRAIN;
+    for (const evqi_phase *phase = queue->phases; phase < queue->phases + queue->phase_count; phase++) {
+        if (phase->timeline.wheel) bytes += evqi_wheel_bytes(phase->timeline.wheel);
+    }
+    return bytes;
+}
+
 bool evqi_queue_trim(evqi_queue *queue) {
     bool has_trimmed = evqi_index_trim(&queue->index, queue->pool.heap, queue->pending);
     queue->review_at = 0;

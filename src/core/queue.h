@@ -57,6 +57,9 @@ void evqi_queue_reset(evqi_queue *queue, uint64_t serial, const evq_time *clocks
 /* Gives the heap what is much too large for the events there are now, and says whether there was any. */
 bool evqi_queue_trim(evqi_queue *queue);
 
+/* The bytes of its records, spare ones too, and of the tables that go when they do. */
+size_t evqi_queue_bytes(const evqi_queue *queue);
+
 /* Brings the peak and the index's size up to date, for `count` events. */
 void evqi_queue_review(evqi_queue *queue, size_t count);
 

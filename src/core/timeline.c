@@ -188,10 +188,14 @@ void evqi_timeline_place(evqi_timeline *timeline, evqi_record *record, evq_time 
 
 bool evqi_timeline_trim(evqi_timeline *timeline) {
     if (!timeline->wheel) return false;
-    if (timeline->count > timeline->wheel->ring_mask / 8)
-        return evqi_wheel_trim(timeline->wheel, timeline->heap);
-    change_wheel(timeline, NULL);
-    return true;
+    if (timeline->count <= timeline->wheel->ring_mask / 8) {
+        change_wheel(timeline, NULL);
+        return true;
+    }
+    const bool has_trimmed = evqi_wheel_trim(timeline->wheel, timeline->heap);
+    timeline->is_first_exact &= timeline->wheel_first == evqi_wheel_first(timeline->wheel);
+    timeline->wheel_first = evqi_wheel_first(timeline->wheel);
+    return has_trimmed;
 }
 
 /* ---- Turning the wheel ---- */

@@ -8,6 +8,10 @@ static size_t mark_words(const evqi_wheel *wheel) {
     return wheel->ring_mask / 64 + 1;
 }
 
+static size_t ring_size(const evqi_wheel *wheel) {
+    return mark_words(wheel) * (sizeof(uint64_t) + 64 * sizeof(evqi_record *));
+}
+
 static void set_home(evqi_wheel *wheel, unsigned shift) {
     wheel->home = shift;
     wheel->home_span = (UINT64_C(1) << (shift + wheel->ring_bits)) - 1;
@@ -42,7 +46,7 @@ bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_tim
     evqi_level *level = evqi_wheel_level(wheel, shift);
     EVQI_ASSERT(shift / EVQI_LEVEL_STEP < EVQI_LEVELS && time <= level->first);
     if (!level->marks) {
-        const size_t size = mark_words(wheel) * (sizeof(uint64_t) + 64 * sizeof(evqi_record *));
+        const size_t size = ring_size(wheel);
         level->marks = evqi_heap_allocate(heap, size, EVQI_FOR_SPEED);
         if (!level->marks) level->marks = take_idle_ring(wheel);
         if (!level->marks) return false;
@@ -55,7 +59,31 @@ bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_tim
     return true;
 }
 
+/* It unmarks the empty buckets that it passes, so that none is passed twice. */
+static bool has_timers(const evqi_wheel *wheel, evqi_level *level) {
+    for (size_t word = 0; word < mark_words(wheel); word++) {
+        for (; level->marks[word]; level->marks[word] &= level->marks[word] - 1) {
+            if (level->buckets[word * 64 + evqi_lowest_bit(level->marks[word])]) return true;
+        }
+    }
+    return false;
+}
+
+size_t evqi_wheel_bytes(const evqi_wheel *wheel) {
+    size_t bytes = sizeof *wheel;
+    for (unsigned number = 0; number < EVQI_LEVELS; number++)
+        bytes += wheel->levels[number].marks ? ring_size(wheel) : 0;
+    return bytes;
+}
+
 bool evqi_wheel_trim(evqi_wheel *wheel, evqi_heap *heap) {
+    for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1) {
+        const unsigned shift = evqi_lowest_bit(rest);
+        if (has_timers(wheel, evqi_wheel_level(wheel, shift))) continue;
+        evqi_wheel_level(wheel, shift)->first = INT64_MAX;
+        wheel->in_use &= ~(UINT64_C(1) << shift);
+    }
+    evqi_wheel_find_earliest(wheel, wheel->earliest);
     bool has_trimmed = false;
     for (uint64_t *ring; (ring = take_idle_ring(wheel)) != NULL; has_trimmed = true)
         evqi_heap_release(heap, ring);

@@ -54,8 +54,11 @@ void evqi_wheel_clear(evqi_wheel *wheel);
 /* Readies a level for a timer that is due at its `first` or before. False if there is no memory for it. */
 bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_time time);
 
-/* Frees the levels that are not in use, and says whether there were any. */
+/* Frees the levels that have no timers, and says whether there were any. */
 bool evqi_wheel_trim(evqi_wheel *wheel, evqi_heap *heap);
+
+/* What it holds of the heap, at least. */
+size_t evqi_wheel_bytes(const evqi_wheel *wheel);
 
 /* Brings the timers of a level's next few buckets into the cache. */
 void evqi_wheel_fetch(const evqi_wheel *wheel, evqi_level *level, unsigned shift);
@@ -119,6 +122,20 @@ EVQ_ALWAYS_INLINE uint32_t evqi_wheel_distance(const evqi_wheel *wheel, const ev
     return 0;
 }
 
+/* With no level in use, it is the one at `shift`. */
+EVQ_ALWAYS_INLINE void evqi_wheel_find_earliest(evqi_wheel *wheel, unsigned shift) {
+    /* Of equals the highest, so that its timers are in the lower one's bucket before that is sorted. */
+    evq_time first = INT64_MAX;
+    unsigned earliest = shift;
+    for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1) {
+        const unsigned other = evqi_lowest_bit(rest);
+        const evq_time other_first = evqi_wheel_level(wheel, other)->first;
+        earliest = other_first <= first ? other : earliest;
+        first = other_first <= first ? other_first : first;
+    }
+    wheel->earliest = earliest;
+}
+
 /* Empties the earliest bucket. Some level must be in use. With `is_large`, it fetches home's next ones. */
 EVQ_ALWAYS_INLINE evqi_bucket evqi_wheel_take(evqi_wheel *wheel, bool is_large) {
     const unsigned shift = wheel->earliest;
@@ -140,16 +157,7 @@ EVQ_ALWAYS_INLINE evqi_bucket evqi_wheel_take(evqi_wheel *wheel, bool is_large) 
         level->first = INT64_MAX;
         wheel->in_use &= ~(UINT64_C(1) << shift);
     }
-    /* Of equals the highest, so that its timers are in the lower one's bucket before that is sorted. */
-    evq_time first = INT64_MAX;
-    unsigned earliest = shift;
-    for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1) {
-        const unsigned other = evqi_lowest_bit(rest);
-        const evq_time other_first = evqi_wheel_level(wheel, other)->first;
-        earliest = other_first <= first ? other : earliest;
-        first = other_first <= first ? other_first : first;
-    }
-    wheel->earliest = earliest;
+    evqi_wheel_find_earliest(wheel, shift);
     return taken;
 }
 

@@ -369,6 +369,27 @@ static void what_anything_gave_back_serves_anything_else(void **state) {
     }
 }
 
+static void a_block_that_has_emptied_is_in_one_piece_again(void **state) {
+    (void)state;
+    static char block[256 << 10];
+    for (uint32_t burst = 100; burst < 2000; burst += 150) {
+        remake_bus((evq_config){.block = block, .block_size = sizeof block});
+        for (uint32_t n = 0; n < burst; n++) post_move(n, evq_after(n % 2 * n));
+        assert_ok(evq_dispatch(bus, burst));
+        assert_true(post_text(200000, evq_asap()).id);
+    }
+}
+
+static void cancelled_timers_keep_no_level_of_the_wheel(void **state) {
+    (void)state;
+    remake_bus((evq_config){.memory_cap = 1 << 20});
+    const size_t fresh = fill_with_timers();
+    remake_bus((evq_config){.memory_cap = 1 << 20});
+    for (evq_time n = 0; post_move(0, evq_after(1 + n * n * 977)).id;) n++;
+    evq_cancel_all(bus);
+    assert_in_range(fill_with_timers(), fresh * 95 / 100, fresh * 2);
+}
+
 static void looking_at_the_whole_queue_each_frame_allocates_nothing(void **state) {
     (void)state;
     static char image[1 << 20];
@@ -416,6 +437,8 @@ int main(void) {
         TEST(array_items_keep_their_alignment_when_the_queue_is_packed),
         TEST(a_large_bus_keeps_every_event),
         TEST(what_anything_gave_back_serves_anything_else),
+        TEST(a_block_that_has_emptied_is_in_one_piece_again),
+        TEST(cancelled_timers_keep_no_level_of_the_wheel),
         TEST(looking_at_the_whole_queue_each_frame_allocates_nothing),
         TEST(a_snapshot_holds_nothing_of_events_that_have_gone),
     };
