@@ -153,7 +153,8 @@ EVQ_API evq_handle evq_post(evq_bus *bus, evq_type type, evq_target target, cons
 EVQ_API evq_flow evq_send(evq_bus *bus, evq_type type, evq_target target, const void *args);
 
 /* Delivers a query at once. Its handlers may write to `args`: each sees the last one's changes, and the
- * caller sees the result. NULL strings in them become "". evq_send would give them a copy instead. */
+ * caller sees the result. The caller's NULL strings become "", and a handler must not write one. evq_send
+ * would give them a copy instead. */
 EVQ_API evq_flow evq_ask(evq_bus *bus, evq_type type, evq_target target, void *args);
 
 /* Delivers `event` to `target` at once, with one more hop, and returns the verdict. A forwarded query's
@@ -247,7 +248,8 @@ EVQ_API void evq_stop(evq_bus *bus);
 EVQ_API evq_time evq_now(const evq_bus *bus, evq_phase phase);
 
 /* Sets `*time` to when the next event of one phase or of EVQ_ALL_PHASES is due, so that a server can sleep
- * until then. False if there is none. Paused events do not count, nor do those still with a worker. */
+ * until then. False if there is none. Paused events do not count, nor do those still with a worker,
+ * unless a full bus left them there and may now have room: then the time is the clock. */
 EVQ_API bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time);
 
 /* ---- Pending events ----

@@ -33,8 +33,8 @@ typedef struct evq_worker_options {
      * dispatch that has to leave posts for the next. It must not call the bus. */
     void (*wake)(void *user);
     void *user;
-    /* Delays count from the `now` of the dispatch that admits the event, if that runs its phase, rather than
-     * from a clock that has stood still while the loop slept. */
+    /* Delays count from the `now` of the dispatch that admits the event, if that runs its phase, or from a
+     * run's finite `until`, rather than from a clock that has stood still while the loop slept. */
     bool counts_from_dispatch;
 } evq_worker_options;
 

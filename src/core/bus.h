@@ -78,6 +78,8 @@ struct evq_bus {
 
     evqi_observer *observers;
     struct evqi_worker *workers;
+    bool has_left_posts;                    /* in their rings, for lack of memory, */
+    uint64_t removals_then;                 /* when evqi_removals was this */
     struct evq_glue_attachment *attachment; /* a script binding's, or NULL */
     uint64_t runaway_limit;
     bool is_watching;        /* for a runaway */
@@ -194,6 +196,11 @@ bool evqi_find_entry(evq_bus *bus, evq_handle handle, evqi_entry *entry);
 /* The public views of an entry. For a paused one, `time` is when it would be due if resumed now. */
 evq_event evqi_event_of(evq_bus *bus, const evqi_entry *entry);
 evq_pending evqi_pending_view(evq_bus *bus, const evqi_entry *entry);
+
+/* It changes whenever an event or a listener goes, and so may have made room. */
+static inline uint64_t evqi_removals(const evq_bus *bus) {
+    return bus->delivered + bus->cancelled + bus->listeners.version;
+}
 
 /* ---- Observers, who are told in order of attaching ---- */
 

@@ -355,7 +355,8 @@ bool evq_next_time(evq_bus *bus, evq_phase phase, evq_time *time) {
         evqi_phase *each = &bus->queue.phases[at];
         evqi_timeline *timeline = &each->timeline;
         evq_time due = each->clock;
-        if (!each->present.list.first && !evqi_phase_has_held(each)) {
+        if (!each->present.list.first && !evqi_phase_has_held(each) &&
+            !(EVQ_UNLIKELY(bus->has_left_posts) && bus->removals_then != evqi_removals(bus))) {
             if (!timeline->count) continue;
             due = timeline->head->time;
             if (due > timeline->wheel_first) {

@@ -138,13 +138,14 @@ static void drop_types(evq_bus *bus, evq_type first, uint32_t count) {
     }
 }
 
-/* Whether cancelling every event and removing every listener could make room for a message. */
+/* Whether waiting could make room for a message. Listeners may stay for good, so a large one that needs their
+ * room too would hold up all that come after it. */
 static bool could_ever_fit(const evq_bus *bus, const ring_message *message) {
     if (bus->heap.cap == SIZE_MAX) return true;
-    size_t needed = sizeof *bus + message->size;
-    for (const evqi_worker *worker = bus->workers; worker; worker = worker->next)
-        needed += worker->options.ring_size;
-    return needed <= bus->heap.cap && (bus->queue.pending || bus->listeners.count || bus->observers);
+    if (message->size <= EVQI_LARGEST_POOLED)
+        return bus->queue.pending || bus->listeners.count || bus->observers;
+    const size_t others = bus->heap.used - evqi_queue_bytes(&bus->queue);
+    return bus->queue.pending && message->size <= bus->heap.cap - others;
 }
 
 /* False if the bus is full, and the message must wait. */
@@ -153,7 +154,9 @@ static bool admit_message(evqi_worker *worker, const ring_message *message, evq_
     const evqi_type *type = &bus->types.slots[message->type];
     evq_when when = message->when;
     const evq_phase phase = when.flags & EVQ_WHEN_PHASE ? when.phase : type->phase;
-    if (worker->options.counts_from_dispatch && (phases == EVQ_ALL_PHASES || phases == phase) &&
+    const bool reaches_now =
+        phases == EVQ_NO_PHASE ? now != EVQ_FOREVER : phases == EVQ_ALL_PHASES || phases == phase;
+    if (worker->options.counts_from_dispatch && reaches_now &&
         !(when.flags & (EVQ_WHEN_AT | EVQ_WHEN_NEXT_FRAME))) {
         const evq_time delay = when.time > 0 ? when.time : 0;
         when.time = now > INT64_MAX - delay ? INT64_MAX : now + delay;
@@ -164,7 +167,7 @@ static bool admit_message(evqi_worker *worker, const ring_message *message, evq_
     if (bus->port.error.status != EVQ_ERROR_MEMORY) return true;
     if (could_ever_fit(bus, message)) return false;
     evqi_fail(bus, EVQ_ERROR_MEMORY,
-              "a worker's %s is dropped: its %lu bytes would not fit even in an empty bus",
+              "a worker's %s is dropped: its %lu bytes would not fit even with no event pending",
               evqi_info_of(bus, message->type)->name, (unsigned long)message->size);
     return true;
 }
@@ -205,6 +208,8 @@ static void admit_all(evq_bus *bus, evq_phase phases, evq_time now) {
         }
     }
     bus->is_admitting = false;
+    bus->has_left_posts = is_full;
+    bus->removals_then = evqi_removals(bus);
     /* Only if this dispatch will make room, or the loop would spin. */
     evq_time next;
     if (is_full && evq_next_time(bus, phases == EVQ_NO_PHASE ? EVQ_ALL_PHASES : phases, &next) && next <= now)

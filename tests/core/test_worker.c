@@ -207,6 +207,12 @@ static void a_delay_can_count_from_a_dispatch_of_its_phase(void **state) {
     assert_heard("Move0@0 Move1@50 Move2@100");
     assert_ok(evq_dispatch(bus, 140));
     assert_heard("Move3@120 Move3@140 Click4@7");
+    evq_cancel_all(bus);
+    game_post_move(worker, 1, game_make_move(5), evq_after(7));
+    assert_ok(evq_run(bus, 200));
+    game_post_move(worker, 1, game_make_move(6), evq_after(3));
+    assert_ok(evq_run(bus, EVQ_FOREVER));
+    assert_heard("Move6@203 Move5@207");
 }
 
 static void count_wake(void *wakes) {
@@ -246,6 +252,40 @@ static void a_full_bus_wakes_the_loop_only_once_it_makes_room(void **state) {
     assert_int_equal(evq_get_stats(bus).delivered, 2000);
 }
 
+static void the_next_time_is_now_once_there_may_be_room_for_posts_that_were_left(void **state) {
+    (void)state;
+    remake_bus((evq_config){.memory_cap = 250000});
+    evq_bus *worker = evq_worker_create(bus, 180000);
+    for (uint32_t n = 0; n < 2000; n++) game_post_move(worker, 1, game_make_move(n), evq_asap());
+    evq_worker_destroy(worker);
+    while (game_post_move(bus, 9, game_make_move(0), evq_at(1000)).id) continue;
+    evq_time next;
+    assert_ok(evq_dispatch(bus, 1));
+    assert_true(evq_next_time(bus, EVQ_ALL_PHASES, &next) && next == 1000);
+    evq_forget(bus, 9);
+    for (int turn = 0; evq_next_time(bus, EVQ_ALL_PHASES, &next); turn++) {
+        assert_true(next == 1 && turn < 20);
+        assert_ok(evq_dispatch(bus, next));
+    }
+    assert_int_equal(evq_get_stats(bus).delivered, 2000);
+}
+
+static void what_only_listeners_could_make_room_for_is_dropped(void **state) {
+    (void)state;
+    static char text[50000];
+    memset(text, 'x', sizeof text - 1);
+    remake_bus((evq_config){.memory_cap = 300000});
+    evq_bus *worker = evq_worker_create(bus, 185000);
+    for (evq_target target = 2; evq_get_stats(bus).bytes < 270000; target++)
+        assert_true(evq_on_any(bus, target, note_event, NULL).id);
+    assert_true(post_move(0, evq_at(1000)).id);
+    assert_true(game_post_say(worker, 1, game_make_say(text), evq_asap()).id);
+    game_post_blink(worker, 1, evq_asap());
+    assert_ok(evq_dispatch(bus, 0));
+    assert_failed(bus, EVQ_ERROR_MEMORY, "a worker's Say is dropped");
+    assert_int_equal(evq_get_stats(bus).delivered, 1);
+}
+
 static void what_an_empty_bus_could_not_hold_is_dropped(void **state) {
     (void)state;
     static char text[90000];
@@ -277,6 +317,8 @@ int main(void) {
         TEST(a_delay_can_count_from_a_dispatch_of_its_phase),
         TEST(a_continued_dispatch_wakes_the_loop_again),
         TEST(a_full_bus_wakes_the_loop_only_once_it_makes_room),
+        TEST(the_next_time_is_now_once_there_may_be_room_for_posts_that_were_left),
+        TEST(what_only_listeners_could_make_room_for_is_dropped),
         TEST(what_an_empty_bus_could_not_hold_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -132,7 +132,7 @@ static evq_status simulate(evq_bus *bus, evq_time until, bool is_step) {
     world *w = WORLD(bus);
     const evq_status status = check_dispatch(w, EVQ_ALL_PHASES, until);
     if (status != EVQ_OK) return status;
-    admit(bus, EVQ_NO_PHASE, 0);
+    admit(bus, until == EVQ_FOREVER ? EVQ_NO_PHASE : EVQ_ALL_PHASES, until);
     for (evq_phase phase = 0; phase < PHASES; phase++) release_next_frame(w, phase);
     w->kept.is_open = false;
     w->is_stopping = is_step;
