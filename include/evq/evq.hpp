@@ -144,7 +144,8 @@ public:
     /* Ends the connections that it made, then destroys the bus if it owns it. */
     ~bus() {
         while (connections_) connections_->disconnect();
-        if (is_owner_) evq_destroy(bus_);
+        /* A capture's destructor must not make another connection meanwhile. */
+        if (is_owner_) evq_destroy(std::exchange(bus_, nullptr));
     }
 
     /* For the C functions, and for `if (bus)`. */

@@ -131,6 +131,20 @@ void a_detached_handler_may_remove_itself(void **) {
     assert_int_equal(calls.use_count(), 1);
 }
 
+void a_capture_cannot_connect_to_a_bus_that_is_ending(void **) {
+    evq::connection successor;
+    bool was_connected = true;
+    {
+        evq::bus bus = make_bus();
+        const auto hand_over = [&](void *) {
+            successor = bus.on(HERO, [](const game_blink_args &) {});
+            was_connected = static_cast<bool>(successor);
+        };
+        bus.on(HERO, [last = std::shared_ptr<void>(nullptr, hand_over)](const game_blink_args &) {}).detach();
+    }
+    assert_false(was_connected);
+}
+
 void detaching_what_has_ended_gives_no_listener(void **) {
     evq::bus bus = make_bus();
     const auto calls = std::make_shared<int>();
@@ -217,6 +231,7 @@ int main() {
         cmocka_unit_test(a_detached_handler_lasts_as_long_as_its_listener),
         cmocka_unit_test(a_detached_handler_outlives_a_borrowed_bus),
         cmocka_unit_test(a_detached_handler_may_remove_itself),
+        cmocka_unit_test(a_capture_cannot_connect_to_a_bus_that_is_ending),
         cmocka_unit_test(detaching_what_has_ended_gives_no_listener),
         cmocka_unit_test(posts_coalesce),
         cmocka_unit_test(visits_pending_events),
