@@ -137,7 +137,9 @@ def test_no_control_character_comes_out_raw(evqc, schema):
     schema(f'/// {controls}\n@my.tip("{controls}") event A {{ string s = "{controls}"; }}')
     evqc("generate", "events.def")
     evqc("generate", "events.def", "--template", "markdown")
-    texts = [Path(name).read_text("utf-8") for name in ("catalogue.md", "game_events.h", "game_events.c")]
+    evqc("generate", "events.def", "--template", "lua")
+    names = ("catalogue.md", "annotations.lua", "game_events.h", "game_events.c")
+    texts = [Path(name).read_text("utf-8") for name in names]
     texts += [
         evqc("describe", "events.def").out,
         evqc("check", controls).err,

@@ -84,6 +84,12 @@ def test_it_reaches_includers_and_importers_that_are_not_open(editor):
     }
 
 
+def test_a_phase_is_renamed_where_it_has_its_namespace_in_front(editor):
+    editor.write("game.def", 'namespace game; import "engine.def"; @phase(engine.ui) event E {}')
+    editor.open("engine.def", "namespace engine; phase ui;")
+    assert "@phase(engine.hud)" in editor.rename("engine.def", "$ui", "hud")["game.def"]
+
+
 def test_a_phase_is_renamed_in_every_module_that_shares_it(editor):
     editor.write("menus.def", "namespace menus; phase ui;")
     editor.write("game.def", 'namespace game; import "engine.def"; import "menus.def"; phase ui;')

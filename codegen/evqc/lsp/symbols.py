@@ -123,12 +123,14 @@ class Index:
     # ---- Uses ----
 
     def _use(self, scope: str, name: Token | None, module: Module) -> None:
-        if not name:
-            return
+        if name:
+            self._mention(name, self.find(scope, name.text, module))
+
+    def _mention(self, name: Token, symbol: Symbol | None) -> None:
         qualifier, dot, plain = name.text.rpartition(".")
         if qualifier in self.namespaces:
             self.mentions.append((name._replace(text=qualifier), self.namespaces[qualifier]))
-        if symbol := self.find(scope, name.text, module):
+        if symbol:
             self.mentions.append((name._replace(text=plain, start=name.start + len(qualifier + dot)), symbol))
 
     def _resolve(self, symbol: Symbol) -> None:
@@ -156,8 +158,7 @@ class Index:
     def _resolve_attribute(self, attribute: syntax.Attribute, module: Module) -> None:
         for argument in attribute.arguments:
             if attribute.name.text == "phase":
-                if phase := self.phases.get(argument.where.text):
-                    self.mentions.append((argument.where, phase))
+                self._mention(argument.where, self.phases.get(argument.where.text.rpartition(".")[2]))
             elif attribute.name.text not in ("was", "c_name"):
                 self._resolve_value(argument, None, module)
 
