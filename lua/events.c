@@ -130,7 +130,7 @@ static void keep_answer(lua_State *L, void *place, int answer) {
 void evql_answer(lua_State *L, int args, const evq_event *query) {
     const evq_type_info *type = evql_type_of(query);
     evql_scratch scratch;
-    const char *given = evql_read_args(L, args, type, &scratch);
+    const char *given = evql_read_args_back(L, args, type, &scratch);
     lua_rawgeti(L, EVQL_STORE, EVQL_ANSWERS);
     for (uint32_t i = 0; i < type->args.field_count; i++) {
         const evq_field *field = &type->args.fields[i];
@@ -140,6 +140,21 @@ void evql_answer(lua_State *L, int args, const evq_event *query) {
         memcpy(place, given + field->offset, evq_glue_field_size(field));
     }
     lua_pop(L, 2);
+}
+
+void evql_drop_answers(lua_State *L, const evq_struct_info *info, void *args) {
+    lua_rawgeti(L, EVQL_STORE, EVQL_ANSWERS);
+    for (uint32_t i = 0; info->has_indirect && i < info->field_count; i++) {
+        lua_pushlightuserdata(L, (char *)args + info->fields[i].offset);
+        lua_pushvalue(L, -1);
+        lua_rawget(L, -3);
+        const bool is_kept = !lua_isnil(L, -1); /* setting a key that is not there could allocate */
+        lua_pop(L, is_kept ? 1 : 2);
+        if (!is_kept) continue;
+        lua_pushnil(L);
+        lua_rawset(L, -3);
+    }
+    lua_pop(L, 1);
 }
 
 void evql_tie_query(lua_State *L, int args) {

@@ -94,19 +94,43 @@ static bool derives_from(const evq_schema *schema, const char *space) {
     return false;
 }
 
-/* Whether all that derives from a schema waits to be defined again. With `removes`, that also leaves the bus.
- */
-static bool clear_heirs(evql_shared *shared, const evq_schema *schema, bool removes) {
-    for (uint32_t i = 0; i < evq_get_schema(shared->bus)->module_count; i++) {
-        const evq_schema *heir = evq_get_schema(shared->bus)->modules[i].schema;
-        if (heir == schema || !derives_from(heir, schema->name)) continue;
-        const evql_definition *definition = *find_definition(shared, heir->name);
-        if (!definition || definition->schema != heir || !definition->is_replaceable) return false;
-        if (!clear_heirs(shared, heir, removes)) return false;
-        if (removes)
-            return evq_remove_schema(shared->bus, heir) == EVQ_OK && clear_heirs(shared, schema, true);
+/* What may leave the bus with a schema that it derives from: whatever waits to be defined again, and whatever
+ * belongs to a mod that is being unloaded, but nothing that the schema's replacement derives from. */
+typedef struct removal {
+    evql_binding *binding;
+    int mod;                       /* or 0 */
+    const evq_schema *replacement; /* or NULL */
+} removal;
+
+static bool is_unloaded_by(const removal *r, const evql_definition *definition) {
+    return r->mod && definition->binding == r->binding && definition->mod == r->mod;
+}
+
+/* The first schema from `*at` on that derives from `schema`, or NULL. */
+static const evq_schema *next_heir(const evq_bus *bus, const evq_schema *schema, uint32_t *at) {
+    for (const evq_schema *view = evq_get_schema(bus); *at < view->module_count;) {
+        const evq_schema *heir = view->modules[(*at)++].schema;
+        if (heir != schema && derives_from(heir, schema->name)) return heir;
     }
-    return true;
+    return NULL;
+}
+
+static void check_heirs(lua_State *L, const removal *r, const evq_schema *schema) {
+    uint32_t at = 0;
+    for (const evq_schema *heir; (heir = next_heir(r->binding->bus, schema, &at)) != NULL;) {
+        const evql_definition *definition = *find_definition(r->binding->shared, heir->name);
+        const bool may_go = definition && definition->schema == heir &&
+                            (definition->is_replaceable || is_unloaded_by(r, definition));
+        if (!may_go || (r->replacement && derives_from(r->replacement, heir->name)))
+            evql_raise(L, "cannot remove schema `%s`: `%s` needs it", schema->name, heir->name);
+        check_heirs(L, r, heir);
+    }
+}
+
+static void remove_with_heirs(lua_State *L, evq_bus *bus, const evq_schema *schema) {
+    for (const evq_schema *heir; (heir = next_heir(bus, schema, &(uint32_t){0})) != NULL;)
+        remove_with_heirs(L, bus, heir);
+    if (evq_remove_schema(bus, schema) != EVQ_OK) evql_raise_refusal(L);
 }
 
 /* In protected mode. The builder is the caller's to destroy, unless this takes it. */
@@ -128,10 +152,8 @@ static int build_and_add(lua_State *L) {
             return 0;
         }
         if (!old->is_replaceable) evql_raise(L, "`%s` is already defined, with other declarations", name);
-        evql_shared *shared = made->binding->shared;
-        if (clear_heirs(shared, old->schema, false) && !clear_heirs(shared, old->schema, true))
-            evql_raise_refusal(L);
-        if (evq_remove_schema(bus, old->schema) != EVQ_OK) evql_raise_refusal(L);
+        check_heirs(L, &(removal){made->binding, 0, made->schema}, old->schema);
+        remove_with_heirs(L, bus, old->schema);
     }
     if (module_named(bus, name)) evql_raise(L, "the bus already has a schema named `%s`", name);
     add_definition(L, made);
@@ -223,9 +245,14 @@ static int script_load(lua_State *L) {
 static int script_unload(lua_State *L) {
     evql_binding *binding = evql_check_open(L);
     const int mod = find_mod(L);
-    for (const evql_definition *each = binding->shared->definitions; mod && each; each = each->older) {
-        const bool is_its_own = each->binding == binding && each->mod == mod && is_on_bus(binding->bus, each);
-        if (is_its_own && evq_remove_schema(binding->bus, each->schema) != EVQ_OK) evql_raise_refusal(L);
+    const removal r = {binding, mod, NULL};
+    const evql_definition *all = binding->shared->definitions;
+    for (const evql_definition *each = all; each; each = each->older) {
+        if (is_unloaded_by(&r, each) && is_on_bus(binding->bus, each)) check_heirs(L, &r, each->schema);
+    }
+    for (const evql_definition *each = all; each; each = each->older) {
+        if (is_unloaded_by(&r, each) && is_on_bus(binding->bus, each))
+            remove_with_heirs(L, binding->bus, each->schema);
     }
     if (mod) {
         lua_pushnil(L);

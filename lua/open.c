@@ -13,10 +13,6 @@ static const evq_schema wake_schema = {.abi_version = EVQ_ABI_VERSION,
                                        .phases = &wake_phase,
                                        .phase_count = 1};
 
-/* Timers' targets count down from here. It is far from any id or address, so that what a game does to its own
- * targets leaves them alone. */
-#define TIMER_TARGETS UINT64_C(0xe7c35a1dffffffff)
-
 evql_binding *evql_check_open(lua_State *L) {
     evql_binding *binding = evql_binding_of(L);
     if (!binding->bus) evql_raise(L, "the bus has been destroyed");
@@ -87,7 +83,7 @@ static evql_shared *attach_shared(evq_bus *bus) {
         evq_glue_release(bus, shared, sizeof *shared);
         return NULL;
     }
-    *shared = (evql_shared){.attachment = {release_shared}, .bus = bus, .last_timer = TIMER_TARGETS};
+    *shared = (evql_shared){.attachment = {release_shared}, .bus = bus};
     *place = &shared->attachment;
     return shared;
 }

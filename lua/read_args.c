@@ -8,6 +8,7 @@ typedef struct reader {
     lua_State *L;
     int keeper; /* the index of that table, or of a nil that it will replace; 0 to keep nothing */
     size_t bytes;
+    bool is_returned; /* the table was made from arguments, so a variant that it lacks holds nothing */
 } reader;
 
 /* The last step to a value, for messages: `ChestOpened.drops[2].count`. */
@@ -214,6 +215,11 @@ static void read_struct(reader *r, int index, const evq_struct_info *info, char 
     lua_State *L = r->L;
     const char *part = at->parent ? "member" : "argument";
     enter_table(L, index, at);
+    for (uint32_t i = 0; r->is_returned && i < info->field_count; i++) {
+        const evq_field *field = &info->fields[i];
+        if (field->kind == EVQ_KIND_VARIANT && field->shape == EVQ_SHAPE_SINGLE)
+            assign_value(L, field, evq_nothing(), false, place + field->offset, at);
+    }
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         size_t length = 0;
         const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tolstring(L, -2, &length) : NULL;
@@ -231,17 +237,26 @@ static void read_struct(reader *r, int index, const evq_struct_info *info, char 
 
 /* ---- Entry points ---- */
 
-void *evql_read_args(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch) {
+static void *read_args(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch,
+                       bool is_returned) {
     const bool is_given = !lua_isnoneornil(L, index);
     const evq_struct_info info = type->args; /* a finalizer that defines types may move `type` */
     path at = {.name = type->name};
     lua_pushnil(L);
-    reader r = {.L = L, .keeper = lua_gettop(L)};
+    reader r = {.L = L, .keeper = lua_gettop(L), .is_returned = is_returned};
     char *args = scratch->bytes + (0 - (uintptr_t)scratch->bytes) % EVQ_MAX_ALIGNMENT;
     if (info.size > sizeof *scratch - EVQ_MAX_ALIGNMENT) args = keep_items(&r, 1, info.size, &at);
     evq_glue_init_struct(&info, args);
     if (is_given) read_struct(&r, index, &info, args, &at);
     return args;
+}
+
+void *evql_read_args(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch) {
+    return read_args(L, index, type, scratch, false);
+}
+
+void *evql_read_args_back(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch) {
+    return read_args(L, index, type, scratch, true);
 }
 
 const void *evql_read_default(lua_State *L, int index, const char *owner, const evq_field *field,

@@ -13,6 +13,7 @@ typedef struct sequence_step {
     bool waits_for_event, has_delay;
     bool has_own_target;
     evq_type awaited;
+    uint64_t awaited_key; /* since its number is given out again if its module goes */
     evq_target target;
 } sequence_step;
 
@@ -86,7 +87,7 @@ static void schedule_step(lua_State *L, const evq_event *event, int args, int po
     lua_rawset(L, args);
     evql_scratch scratch;
     evq_event next = *event;
-    next.args = evql_read_args(L, args, evql_type_of(event), &scratch);
+    next.args = evql_read_args_back(L, args, evql_type_of(event), &scratch);
     evq_bus *bus = evql_bus_from_here(L);
     const evq_handle handle = (evq_repost)(bus, &next, event->target, evq_after(plan.delay));
     if (!handle.id || ((is_parked(&plan) || is_paused) && evq_pause(bus, handle))) evql_raise_refusal(L);
@@ -105,8 +106,8 @@ static void run_step(lua_State *L, const evql_call *call, const evq_event *event
         evql_push_event(L, call->event, call);
     }
     lua_call(L, was_awaited ? 4 : 2, 2);
-    evq_pending run;
-    if (!evq_get_pending(call->listener->bus, call->stand_in, &run)) return;
+    evq_pending run = {.is_paused = false};
+    if (call->stand_in.id && !evq_get_pending(call->listener->bus, call->stand_in, &run)) return;
     evq_cancel(call->listener->bus, call->stand_in);
     const int choice = args + 1, delay = args + 2;
     if (lua_type(L, choice) == LUA_TSTRING) {
@@ -136,8 +137,8 @@ static void take_due_step(lua_State *L, evql_call *call) {
     if (is_starting || was_resumed) {
         schedule_step(L, event, lua_gettop(L), position, 0, false);
     } else {
+        /* On a full bus the step goes without, since it may be the last or make room. */
         call->stand_in = (evq_repost)(evql_bus_from_here(L), event, event->target, evq_asap());
-        if (!call->stand_in.id) evql_raise_refusal(L);
         run_step(L, call, event, position);
     }
 }
@@ -156,13 +157,16 @@ static bool do_targets_meet(evq_target a, evq_target b) {
 
 /* Whether `event` ends the wait of a run for `run_target` at this step. */
 static bool ends_wait(const sequence_step *plan, evq_target run_target, const evq_event *event) {
-    return plan->waits_for_event && evq_type_is(evq_get_schema(event->bus), event->type, plan->awaited) &&
+    const evq_schema *schema = evq_get_schema(event->bus);
+    return plan->waits_for_event && evq_type_is(schema, event->type, plan->awaited) &&
+           schema->types[plan->awaited].key == plan->awaited_key &&
            do_targets_meet(plan->has_own_target ? plan->target : run_target, event->target);
 }
 
 /* The body that lets one run go on, if it was waiting for the call's event. */
 static void stop_waiting(lua_State *L, evql_call *call) {
     evq_bus *bus = call->listener->bus;
+    if (!evq_is_listening(bus, call->listener->id)) return; /* another run's step has unloaded the mod */
     for (const evql_call *outer = call->outer; outer; outer = outer->outer) {
         if (outer->stand_in.id == call->subject.id) return;
     }
@@ -241,6 +245,7 @@ static sequence_step check_plan(lua_State *L, int given, const char *name) {
     if (!awaited && (has_timeout || plan.has_own_target))
         evql_raise(L, "step `%s` has a `timeout` or a `target`, but no `wait_for`", name);
     if (awaited) plan.awaited = evql_check_event_type(L, awaited);
+    if (awaited) plan.awaited_key = evq_get_schema(evql_binding_of(L)->bus)->types[plan.awaited].key;
     plan.waits_for_event = awaited != 0;
     plan.has_delay = has_after || has_timeout;
     plan.delay = (evq_time)delay;
@@ -275,6 +280,19 @@ static bool serves_sequence(const evql_listener *listener, const void *type) {
     return is_sequence && listener->sequence.type == *(const evq_type *)type;
 }
 
+/* Both would hear the derived one's event, and each would post the next step. */
+static void refuse_related_sequence(lua_State *L, evq_type type) {
+    const evql_binding *binding = evql_binding_of(L);
+    const evq_schema *schema = evq_get_schema(binding->bus);
+    for (const evql_listener *each = binding->listeners; each; each = each->next) {
+        if (each->body != step_is_due || !evq_is_listening(binding->bus, each->id)) continue;
+        const evq_type other = each->sequence.type;
+        if (other != type && (evq_type_is(schema, type, other) || evq_type_is(schema, other, type)))
+            evql_raise(L, "`%s` cannot be a sequence: `%s` is one, and one derives from the other",
+                       schema->types[type].name, schema->types[other].name);
+    }
+}
+
 static int script_sequence(lua_State *L) {
     enum { GIVEN = 2, COPY };
     const evq_type type = evql_check_event_type(L, 1);
@@ -285,6 +303,7 @@ static int script_sequence(lua_State *L) {
         evql_raise(L,
                    "`%s` cannot be a sequence: that takes an event with the argument {\"step\", \"string\"}",
                    info.name);
+    refuse_related_sequence(L, type);
     evql_check_type(L, GIVEN, LUA_TTABLE, "steps");
     const int count = (int)evql_length(L, GIVEN);
     evql_check_keys(L, GIVEN, "steps", NULL, 0, (size_t)count);

@@ -46,8 +46,8 @@ typedef struct evql_shared {
     evq_bus *bus;
     evql_binding *bindings;
     evql_definition *definitions;
-    evql_file *files; /* scripts' names, which traces and logs point to */
-    evq_target last_timer;
+    evql_file *files;    /* scripts' names, which traces and logs point to */
+    uint64_t last_timer; /* the handle of the latest that a task has set */
 } evql_shared;
 
 enum { EVQL_NAME_BITS = 10 };
@@ -191,6 +191,9 @@ typedef struct evql_scratch {
  * alive. */
 void *evql_read_args(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch);
 
+/* The same for a table that evql_push_args made, where nil is a variant's nothing and not its default. */
+void *evql_read_args_back(lua_State *L, int index, const evq_type_info *type, evql_scratch *scratch);
+
 /* Reads a field's default, which the table at `keeper` keeps alive. */
 const void *evql_read_default(lua_State *L, int index, const char *owner, const evq_field *field, int keeper);
 
@@ -215,6 +218,9 @@ void evql_tie_query(lua_State *L, int args);
 
 /* Writes what has changed in the table at `args` to a query's own arguments. */
 void evql_answer(lua_State *L, int args, const evq_event *query);
+
+/* Lets go of what was answered in arguments that are about to go. */
+void evql_drop_answers(lua_State *L, const evq_struct_info *info, void *args);
 
 int evql_index_event(lua_State *L);
 int evql_forward(lua_State *L);

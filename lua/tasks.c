@@ -3,9 +3,13 @@
  * A task that waits is held only by its listeners: one for the event that it waits for, one for its timer, or
  * both. However they end, the coroutine is left to the collector.
  *
- * A timer is a local evq.Wake for a target of its own, which is never used again. A handle would not do,
- * since a load or a restore issues those again. */
+ * A timer is a local evq.Wake for a target of its own. That is made from its handle, so that a replay makes
+ * the same one. */
 #include "state.h"
+
+/* Timers' targets count down from here. It is far from any id or address, so that what a game does to its own
+ * targets leaves them alone. */
+#define TIMER_TARGETS UINT64_C(0xe7c35a1dffffffff)
 
 typedef struct script_task {
     evq_listener awaited, timer;
@@ -56,6 +60,15 @@ static void sweep_lost_timers(evql_binding *binding) {
         evql_unlisten_where(binding, has_lost_timer, NULL);
         binding->timers_until_sweep = binding->timers_until_sweep / 2 + 8;
     }
+}
+
+/* After a load or a restore, handles are issued again, and no listener may be left to hear the new timer. */
+static evq_target new_timer_target(evql_shared *shared) {
+    const uint64_t handle = evq_glue_next_handle(shared->bus);
+    for (evql_binding *each = shared->bindings; each && handle <= shared->last_timer; each = each->next)
+        evql_unlisten_where(each, has_lost_timer, NULL);
+    shared->last_timer = handle;
+    return TIMER_TARGETS - handle;
 }
 
 /* ---- Running ---- */
@@ -191,7 +204,7 @@ static void start_timer(lua_State *L, script_task *task, evq_time delay) {
     const evq_type wake = wake_type(shared->bus);
     if (wake == EVQ_NO_TYPE)
         evql_raise(L, "a task cannot wait: the game has removed the schema `evq` from the bus");
-    const evq_target target = task->timer_target = --shared->last_timer;
+    const evq_target target = task->timer_target = new_timer_target(shared);
     listen_for_task(L, task, &task->timer, wake, target)->timer = target;
     const evq_when when = evq_with_phase(evq_after(delay), task->phase);
     if (evq_set_listener_order(shared->bus, task->timer, INT32_MIN) ||

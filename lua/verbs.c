@@ -54,6 +54,7 @@ static int script_ask(lua_State *L) {
     const evq_type_info info = *type_info(L, made.type);
     push_verdict(L, (evq_ask)(evql_bus_from_here(L), made.type, made.target, made.args));
     evql_push_args(L, evql_binding_of(L), &info, made.args);
+    evql_drop_answers(L, &info.args, made.args);
     lua_insert(L, -2);
     return 2;
 }

@@ -27,6 +27,9 @@ EVQ_API void *evq_glue_allocate_for(evq_bus *bus, size_t size, const char *noun)
 /* Gives a failure to the bus's error hook, and returns `status`. */
 EVQ_API evq_status evq_glue_report(evq_bus *bus, evq_status status, const char *message);
 
+/* The handle that the next post will get. A load or a restore winds it back. */
+EVQ_API uint64_t evq_glue_next_handle(const evq_bus *bus);
+
 /* A number that all the handlers of one ask see, and those of no other. */
 EVQ_API uint64_t evq_glue_current_ask(const evq_bus *bus);
 

@@ -7,6 +7,10 @@
 #include "core/bus.h"
 #include "object/assign.h"
 
+uint64_t evq_glue_next_handle(const evq_bus *bus) {
+    return evqi_next_serial(bus);
+}
+
 uint64_t evq_glue_current_ask(const evq_bus *bus) {
     return evqi_current_ask(bus);
 }

@@ -90,6 +90,8 @@ static void an_edited_mod_replaces_what_derived_from_it_in_an_earlier_state(void
                     "evq.define('c', {Z = {base = 'b.Y'}}); evq.define('d', {W = {}}); evq.post('d.W', 1)");
     host_close_lua(&game);
     host_open_lua(&game);
+    host_run(&game, "refused('`b` needs it', evq.define, 'a', {X = {}, V = {base = 'b.Y'}})\n"
+                    "evq.cancel(evq.post('c.Z', 1))");
     host_run(&game, "evq.define('a', {X = {{'n', 'u8'}}}); evq.define('b', {Y = {base = 'a.X'}})\n"
                     "evq.post('b.Y', 1, {n = 3}); same(#evq.pending(), 2)");
     assert_int_equal(evq_find_type(evq_get_schema(game.bus), "c.Z"), EVQ_NO_TYPE);

@@ -153,3 +153,26 @@ test("a mod that another derives from stays, and one without types can leave fro
   evq.send("Say", 1)
   same({ host.listeners(), #evq.pending() }, { 0, 0 })
 end)
+
+test("a refused unload removes none of a mod's namespaces", function()
+  evq.load("a", function() evq.define("a1", { X = {} }); evq.define("a2", { X = {} }) end)
+  evq.load("b", function() evq.define("b", { Y = { base = "a1.X" } }) end)
+  local handle = evq.post("a2.X", 1)
+  refused("`b` needs it", evq.unload, "a")
+  assert(evq.is_pending(handle))
+end)
+
+test("asking a large query again and again takes no more memory", function()
+  evq.define("big", { Ask = { is_query = true, { "text", "string" }, { "bulk", "u8[200]" } } })
+  evq.on("big.Ask", 1, function(args) args.text = "answer" end)
+  local sizes = {}
+  for round = 1, 2 do
+    collectgarbage("stop") -- so that each ask has an address of its own
+    for _ = 1, 1000 * round do same(evq.ask("big.Ask", 1).text, "answer") end
+    collectgarbage("restart")
+    collectgarbage()
+    collectgarbage()
+    sizes[round] = collectgarbage("count")
+  end
+  assert(sizes[2] < sizes[1] + 50)
+end)

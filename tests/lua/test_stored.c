@@ -63,6 +63,7 @@ static void a_modded_game_replays(void **state) {
     host_start(&game);
     host_run(&game, cutscene);
     host_run(&game, task);
+    host_run(&game, "evq.spawn(evq.wait, 0); host.dispatch(0)"); /* which the replay's game never does */
     assert_int_equal(evq_record_stream(game.bus, (evq_output){write_tape, &log}, NULL), EVQ_OK);
     host_run(&game, "evq.post('film.Scene', 1, {who = 'imp'}); evq.post('DoorOpened', 1, {}, {at = 200})\n"
                     "evq.post('Damage', 1); host.dispatch(50); host.dispatch(500)");

@@ -222,6 +222,52 @@ test("only a step that has a timeout can be given another", function()
   contains(host.errors(), "step `b` of sequence `film.Scene` has no `timeout`")
 end)
 
+test("a variant that holds nothing keeps it through a step or an answer", function()
+  local heard = {}
+  local any = { "any", "variant", default = 3 }
+  evq.define("film", { Scene = { { "step", "string" }, any }, Cast = { is_query = true, any } })
+  evq.sequence("film.Scene", {
+    { "a", function(args) heard[1] = args.any; args.any = nil end },
+    { "b", function(args) heard[2] = tostring(args.any) end },
+  })
+  evq.post("film.Scene", 1)
+  host.dispatch(0)
+  same(heard, { 3, "nil" })
+  evq.on("film.Cast", 1, function(args) args.any = nil end)
+  evq.on("film.Cast", 1, function() end)
+  same(evq.ask("film.Cast", 1), {})
+end)
+
+test("a step is not woken by the type that took the number of the one it waits for", function()
+  local heard, note = diary()
+  evq.define("film", { Scene = { { "step", "string" } } })
+  evq.load("a", function() evq.define("a", { Curse = { base = "Damage" } }) end)
+  evq.sequence("film.Scene", { { "a", wait_for = "a.Curse", note("a") }, { "b", wait_for = "Damage", note("b") } })
+  evq.post("film.Scene", 1)
+  host.dispatch(0)
+  evq.unload("a")
+  evq.define("c", { Heal = { base = "Damage" } })
+  evq.send("c.Heal", 1)
+  same(heard, {})
+end)
+
+test("a step that unloads its mod is the last that the event wakes", function()
+  local count = 0
+  evq.define("film", { Scene = { { "step", "string" } } })
+  evq.load("a", evq.sequence, "film.Scene", { { "a", wait_for = "Say", function() count = count + 1; evq.unload("a") end } })
+  for target = 1, 3 do evq.post("film.Scene", target) end
+  host.dispatch(0)
+  evq.send("Say", evq.ALL)
+  same(count, 1)
+end)
+
+test("of two events where one derives from the other, only one can be a sequence", function()
+  evq.define("film", { A = { { "step", "string" } }, B = { base = "A" }, C = { base = "B" } })
+  evq.sequence("film.B", { { "a", print } })
+  refused("`film.B` is one", evq.sequence, "film.A", { { "a", print } })
+  refused("`film.B` is one", evq.sequence, "film.C", { { "a", print } })
+end)
+
 test("bad sequences are refused", function()
   refused("cannot be a sequence", evq.sequence, "Say", { { "a", print } })
   refused("no steps", scene, {})
