@@ -67,11 +67,11 @@ static void an_answer_lasts_for_the_whole_ask_though_it_is_replaced(void **state
     const evq_listener copier = game_on_describe(game.bus, 1, note_title, NULL);
     host_run(&game, "evq.on('Describe', 1, function(args) args.title = ('new'):rep(20) end)\n"
                     "evq.on('Describe', 1, function() collectgarbage(); collectgarbage() end)");
-    game_describe_args args = {.title = "", .note = ""};
+    game_describe_args args = {0};
     int sizes[2];
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < 100; i++) {
-            args.title = "";
+            args.title = args.note = "";
             game_ask_describe(game.bus, 1, &args);
             assert_memory_equal(args.note, "oldold", 6);
         }
