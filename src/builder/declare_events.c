@@ -10,14 +10,6 @@
 
 /* ---- Bases ---- */
 
-/* The host itself or, if that is a bus's view of several schemas, the one that has its name and phases. */
-static const evq_schema *first_in_host(const evq_schema *host) {
-    for (uint32_t i = 0; i < host->module_count; i++) {
-        if (strcmp(host->modules[i].schema->name, host->name) == 0) return host->modules[i].schema;
-    }
-    return host;
-}
-
 /* Describes an event of the host, and its ancestors, as a bus expects of a base in another schema. */
 static const evq_type_info *make_stub(evq_builder *builder, const evq_schema *host,
                                       const evq_type_info *base) {
@@ -165,7 +157,7 @@ static bool finish_schema(evq_builder *builder) {
     evq_schema *schema = &builder->schema;
     if (host) {
         /* Any other module of a bus may be a plug-in's, whose tables can go before this schema does. */
-        builder->import = first_in_host(host);
+        builder->import = evqi_first_module(host).schema;
         schema->imports = &builder->import;
         schema->import_count = 1;
         schema->phases = builder->import->phases; /* which outlast a view's */

@@ -5,8 +5,8 @@
 #include "core/bus.h"
 
 evq_status evqi_report(evq_bus *bus) {
-    bus->port.head.site =
-        (evq_site){0}; /* or the next call without one would be traced to the refused one's */
+    /* The next call without a site must not be traced to the refused one's. */
+    bus->port.head.site = (evq_site){0};
     bus->port.on_error(&bus->port.error, bus->port.error_user);
     return bus->port.error.status;
 }

@@ -28,10 +28,6 @@ static size_t mark_bytes(const evqi_wheel *wheel) {
     return ((size_t)wheel->ring_mask + 1) / 8;
 }
 
-static size_t level_bytes(const evqi_wheel *wheel) {
-    return mark_bytes(wheel) + ((size_t)wheel->ring_mask + 1) * sizeof(evqi_record *);
-}
-
 static bool is_heap_small(const evqi_heap *heap, size_t events) {
     return (heap->chunks + heap->empty_regions) / MOST_CHUNKS_AN_EVENT < events;
 }
@@ -46,7 +42,7 @@ size_t evqi_image_measure(const evqi_queue *queue) {
         const evqi_wheel *wheel = phase->timeline.wheel;
         if (!wheel) continue;
         size += sizeof *wheel;
-        for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1) size += level_bytes(wheel);
+        for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1) size += evqi_wheel_ring_size(wheel);
     }
     return size / MOST_TABLE_BYTES_AN_EVENT < queue->pending ? size : 0;
 }
@@ -82,7 +78,7 @@ static void write_tables(const evqi_queue *queue, char *at) {
         if (!wheel) continue;
         put_part(&at, wheel, sizeof *wheel);
         for (uint64_t rest = wheel->in_use; rest; rest &= rest - 1)
-            put_part(&at, evqi_wheel_level(wheel, evqi_lowest_bit(rest))->marks, level_bytes(wheel));
+            put_part(&at, evqi_wheel_level(wheel, evqi_lowest_bit(rest))->marks, evqi_wheel_ring_size(wheel));
     }
 }
 
@@ -233,9 +229,9 @@ static void restore_wheel(evqi_wheel *wheel, evqi_wheel *old, const char **at) {
     for (unsigned shift = 0; shift < EVQI_LEVELS * EVQI_LEVEL_STEP; shift += EVQI_LEVEL_STEP) {
         const evqi_level *level = evqi_wheel_level(wheel, shift);
         if (old->in_use >> shift & 1) {
-            get_part(at, level->marks, level_bytes(wheel));
+            get_part(at, level->marks, evqi_wheel_ring_size(wheel));
         } else if (wheel->in_use >> shift & 1) {
-            memset(level->marks, 0, level_bytes(wheel));
+            memset(level->marks, 0, evqi_wheel_ring_size(wheel));
         }
         evqi_wheel_level(old, shift)->marks = level->marks;
         evqi_wheel_level(old, shift)->buckets = level->buckets;

@@ -8,10 +8,6 @@ static size_t mark_words(const evqi_wheel *wheel) {
     return wheel->ring_mask / 64 + 1;
 }
 
-static size_t ring_size(const evqi_wheel *wheel) {
-    return mark_words(wheel) * (sizeof(uint64_t) + 64 * sizeof(evqi_record *));
-}
-
 static void set_home(evqi_wheel *wheel, unsigned shift) {
     wheel->home = shift;
     wheel->home_span = (UINT64_C(1) << (shift + wheel->ring_bits)) - 1;
@@ -46,7 +42,7 @@ bool evqi_wheel_open(evqi_wheel *wheel, evqi_heap *heap, unsigned shift, evq_tim
     evqi_level *level = evqi_wheel_level(wheel, shift);
     EVQI_ASSERT(shift / EVQI_LEVEL_STEP < EVQI_LEVELS && time <= level->first);
     if (!level->marks) {
-        const size_t size = ring_size(wheel);
+        const size_t size = evqi_wheel_ring_size(wheel);
         level->marks = evqi_heap_allocate(heap, size, EVQI_FOR_SPEED);
         if (!level->marks) level->marks = take_idle_ring(wheel);
         if (!level->marks) return false;
@@ -72,7 +68,7 @@ static bool has_timers(const evqi_wheel *wheel, evqi_level *level) {
 size_t evqi_wheel_bytes(const evqi_wheel *wheel) {
     size_t bytes = sizeof *wheel;
     for (unsigned number = 0; number < EVQI_LEVELS; number++)
-        bytes += wheel->levels[number].marks ? ring_size(wheel) : 0;
+        bytes += wheel->levels[number].marks ? evqi_wheel_ring_size(wheel) : 0;
     return bytes;
 }
 

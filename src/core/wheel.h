@@ -76,6 +76,12 @@ static inline evqi_level *evqi_wheel_level(evqi_wheel *wheel, unsigned shift) {
     return (evqi_level *)(void *)((char *)wheel->levels + shift * (sizeof(evqi_level) / EVQI_LEVEL_STEP));
 }
 
+/* The bytes of a level's marks and of its buckets, which follow them. */
+static inline size_t evqi_wheel_ring_size(const evqi_wheel *wheel) {
+    const size_t buckets = (size_t)wheel->ring_mask + 1;
+    return buckets / 8 + buckets * sizeof(evqi_record *);
+}
+
 /* The lowest level whose ring spans both `delay` and `least_span`, which is at least the ring's mask. */
 static inline unsigned evqi_wheel_shift_for(const evqi_wheel *wheel, uint64_t delay, uint64_t least_span) {
     return (evqi_highest_bit(delay | least_span) + EVQI_LEVEL_STEP - wheel->ring_bits) &
