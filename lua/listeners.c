@@ -32,6 +32,7 @@ EVQ_ALWAYS_INLINE evq_flow run_protected(evql_call *call) {
 
     binding->call = call->outer;
     binding->mod = outer_mod;
+    if (call->stand_in.id) evq_cancel(call->listener->bus, call->stand_in);
     return call->flow;
 }
 

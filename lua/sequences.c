@@ -119,14 +119,8 @@ static void run_step(lua_State *L, const evql_call *call, const evq_event *event
     }
 }
 
-/* Runs a body that may take a step, in a call of its own, so that no error leaves a stand-in behind. */
-static void run_apart(const evql_call *outer, evql_body body, evq_handle subject) {
-    evql_call call = {.listener = outer->listener, .event = outer->event, .body = body, .subject = subject};
-    evql_run(&call);
-    evq_cancel(call.listener->bus, call.stand_in);
-}
-
-static void take_due_step(lua_State *L, evql_call *call) {
+/* The body of the listener to the sequence's own event. */
+static void step_is_due(lua_State *L, evql_call *call) {
     const evq_event *event = call->event;
     const char *name = step_in(event);
     const int position = *name ? find_step(L, event, name) : 1;
@@ -141,12 +135,6 @@ static void take_due_step(lua_State *L, evql_call *call) {
         call->stand_in = (evq_repost)(evql_bus_from_here(L), event, event->target, evq_asap());
         run_step(L, call, event, position);
     }
-}
-
-/* The body of the listener to the sequence's own event. */
-static void step_is_due(lua_State *L, evql_call *call) {
-    (void)L;
-    run_apart(call, take_due_step, (evq_handle){0});
 }
 
 /* ---- Waiting for events ---- */
@@ -190,7 +178,9 @@ static bool is_run_of(const evq_event *event, const void *listener) {
 
 /* Each goes on in a call of its own, so that an error in one does not hold up the others. */
 static void wake_runs(const evql_call *call, const evq_handle *handle) {
-    for (; handle->id; handle++) run_apart(call, stop_waiting, *handle);
+    for (; handle->id; handle++)
+        evql_run(&(evql_call){
+            .listener = call->listener, .event = call->event, .body = stop_waiting, .subject = *handle});
 }
 
 /* The body of the listener to what steps wait for. That is on EVQ_ALL, so that no evq_forget removes it. The

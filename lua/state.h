@@ -268,7 +268,7 @@ struct evql_call {
     const evq_event *event;
     evql_body body;
     evq_handle subject;  /* for the body's own use */
-    evq_handle stand_in; /* for the run of a sequence whose step this is */
+    evq_handle stand_in; /* for a sequence's run; cancelled as the call ends, even by an error */
     evq_flow flow;
     uint64_t number;
     evql_call *outer;
