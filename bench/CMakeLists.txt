@@ -74,15 +74,8 @@ target_link_libraries(evq-micro PRIVATE
   harness game_events phased_events peer_messages EnTT::EnTT PkgConfig::peers "${LIBEV}" "${LIBNANOPB}")
 
 # evq-scaling has its own copy of the library, which counts the blocks of code that it runs.
-get_target_property(sources evq SOURCES)
-list(FILTER sources INCLUDE REGEX "\\.c$")
-list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-string(JOIN "" includes ${sources})
-file(CONFIGURE OUTPUT counted_sources.inc CONTENT "${includes}")
-set_source_files_properties(../tests/core/counted.c PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/../src;${PROJECT_BINARY_DIR}"
-  COMPILE_DEFINITIONS EVQ_BUILDING
-  COMPILE_OPTIONS "-O1;-g0;-w;-fsanitize-coverage=trace-pc")
+include(../tests/core/Counted.cmake)
+evq_count_sources("\\.c$" -O1 -g0)
 add_executable(evq-scaling
   scaling/all.cpp scaling/calls.cpp scaling/scene.cpp scaling/special.cpp ../tests/core/counted.c)
 target_link_libraries(evq-scaling PRIVATE harness crowd_events guest_events)

@@ -18,16 +18,9 @@ set_source_files_properties(../model/invariants.c PROPERTIES
 
 # test_costs has its own copy of the library, which counts the blocks of code that it runs.
 if(CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang)$" AND NOT CMAKE_CROSSCOMPILING AND NOT EVQ_SANITIZE AND NOT WIN32)
-  get_target_property(sources evq SOURCES)
-  list(FILTER sources INCLUDE REGEX "/src/(base|core|object|packet|save)/[^/]*\\.c$")
-  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-  string(JOIN "" includes ${sources})
-  file(CONFIGURE OUTPUT counted_sources.inc CONTENT "${includes}")
+  include(Counted.cmake)
+  evq_count_sources("/src/(base|core|object|packet|save)/[^/]*\\.c$" -O0 -UEVQ_CHECKS)
   evq_add_test(core_costs SOURCES test_costs.c counted.c LINK core_fixture)
-  set_source_files_properties(counted.c PROPERTIES
-    INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src;${CMAKE_CURRENT_BINARY_DIR}"
-    COMPILE_DEFINITIONS EVQ_BUILDING
-    COMPILE_OPTIONS "-O0;-w;-UEVQ_CHECKS;-fsanitize-coverage=trace-pc")
 endif()
 
 find_package(Threads)
